@@ -5,25 +5,30 @@ dependencies:
   - clang-22
   - compiler-rt22
   - gxx=15
-  - cmake>=3.28
+  - cmake>=4
   - ninja
   - ccache
   - mold
   - pkg-config
   - patchelf
   - python=3.12
+  - nodejs=24
   # Linters
   - clang-tools=22
   - mypy
   - ruff
   - shellcheck
+  # Elects the active namenode
+  - etcd
   # Programs that the tests drive
   - duckdb-cli
   - git
+  - postgresql
   - rsync
-  - sqlite
+  - sqlite>=3.50
   # Libraries
   - bzip2
+  - cpp-httplib
   - fast_float
   - gmock=1.17
   - gtest=1.17
@@ -32,21 +37,27 @@ dependencies:
   - libarrow-acero=25
   - libarrow=25
   - libfuse3=3.18
+  - libgrpc
   - libhwy
   - libiconv
   - libparquet=25
+  - libpq
   - libprotobuf=7.35
+  - libsqlite
   - libutf8proc
   - lz4-c
+  - mariadb-connector-c
   - nlohmann_json
   - openssl
   - pcre2
+  - prometheus-cpp
   - pugixml
   - readline
   - rocksdb=11.8
   - simdjson
   - snappy
   - spdlog>=1.15
+  - thrift-cpp=0.22
   - tomlplusplus
   - xxhash=0.8
   - zlib
