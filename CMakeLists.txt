@@ -41,8 +41,11 @@ skep_library(mrexec PCH arrow LINKS skep_warehouse pugixml utf8proc)
 # The shell needs the protocol but must not load Arrow, which would triple the time it takes to start.
 skep_library(hiveql/protocol PCH core LINKS skep_common)
 skep_library(hiveql PCH arrow LINKS skep_mrexec skep_hiveql_protocol)
-skep_library(shell PCH core LINKS skep_fuse skep_hiveql_protocol readline)
-skep_library(server PCH arrow LINKS skep_namenode skep_datanode skep_hiveql)
+
+skep_library(gateway PCH arrow LINKS skep_hiveql)
+
+skep_library(shell PCH core LINKS skep_fuse skep_hiveql_protocol pugixml readline)
+skep_library(server PCH arrow LINKS skep_namenode skep_datanode skep_gateway)
 
 skep_program(skep PCH core SOURCES shell/main.cc LINKS skep_shell)
 skep_program(skepd PCH core SOURCES server/main.cc LINKS skep_server)

@@ -34,6 +34,19 @@ bool IsBeingKilled(pid_t pid) {
          (std::strtoull(status.c_str() + at + kPending.size(), nullptr, 16) & (1U << (SIGKILL - 1))) != 0;
 }
 
+// The address, a line of NAME=URL words, and the folder, whose name may hold any byte.
+RunningServer ParseRecord(std::string_view text) {
+  const std::vector<std::string_view> lines = Split(text, '\n');
+  if (lines.size() < 3) return {};
+  RunningServer server{.address = std::string(lines[0]), .dir = text.substr(lines[0].size() + lines[1].size() + 2)};
+  for (const std::string_view word : Split(lines[1], ' ')) {
+    if (const size_t equals = word.find('='); equals != std::string_view::npos) {
+      server.urls.emplace(word.substr(0, equals), word.substr(equals + 1));
+    }
+  }
+  return server;
+}
+
 }  // namespace
 
 Result<RunRecord> RunRecord::Claim(const Config& config, std::string_view name) {
@@ -46,13 +59,18 @@ Result<RunRecord> RunRecord::Claim(const Config& config, std::string_view name) 
     return Fail(Code::kBusy, "{} is already running as process {}, and its data folder is in use", name, holder);
   }
   TRY_ASSIGN(const std::string last, ReadToEnd(record.file_.get()));
-  const std::string_view address = Split(last, '\n').front();
-  record.last_port_ = static_cast<int>(ParseInt(address.substr(address.rfind(':') + 1)).value_or(0));
+  record.last_ = ParseRecord(last);
   return record;
 }
 
-Result<void> RunRecord::Publish(std::string_view address, const std::filesystem::path& dir) {
-  const std::string text = Format("{}\n{}", address, dir.native());
+int RunRecord::last_port() const {
+  return static_cast<int>(ParseInt(last_.address.substr(last_.address.rfind(':') + 1)).value_or(0));
+}
+
+Result<void> RunRecord::Publish(std::string_view address, const std::filesystem::path& dir, const Urls& urls) {
+  std::string words;
+  for (const auto& [name, url] : urls) words += Format("{}={} ", name, url);
+  const std::string text = Format("{}\n{}\n{}", address, words, dir.native());
   TRY(WriteAllAt(file_.get(), text, 0));
   if (::ftruncate(file_.get(), text.size()) != 0) return FailErrno("write the run record");
   return {};
@@ -69,8 +87,10 @@ Result<std::optional<RunningServer>> FindServer(const Config& config, std::strin
   }
   if (pid == 0) return std::nullopt;
   TRY_ASSIGN(const std::string text, ReadToEnd(file.get()));
-  const size_t line_end = text.find('\n');
-  return RunningServer{std::string(name), pid, text.substr(0, line_end), text.substr(line_end + 1)};
+  RunningServer server = ParseRecord(text);
+  server.name = name;
+  server.pid = pid;
+  return server;
 }
 
 Result<std::vector<RunningServer>> ListServers(const Config& config) {
@@ -84,6 +104,12 @@ Result<std::vector<RunningServer>> ListServers(const Config& config) {
     if (server) servers.push_back(std::move(*server));
   }
   return servers;
+}
+
+Result<Urls> GatewayUrls(const Config& config) {
+  TRY_ASSIGN(const std::vector<RunningServer> servers, ListServers(config));
+  const auto gateway = std::ranges::find(servers, "gateway", &RunningServer::role);
+  return gateway == servers.end() ? Urls() : gateway->urls;
 }
 
 }  // namespace skep

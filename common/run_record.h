@@ -5,6 +5,7 @@
 #include <sys/types.h>
 
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -16,11 +17,15 @@
 
 namespace skep {
 
+// By the name of the protocol. Neither holds white space.
+using Urls = std::map<std::string, std::string, std::less<>>;
+
 struct RunningServer {
   std::string name;
   pid_t pid = 0;
   std::string address;
   std::filesystem::path dir;
+  Urls urls;
 
   std::string_view role() const { return std::string_view(name).substr(0, name.find('-')); }
 };
@@ -32,16 +37,19 @@ class RunRecord {
   static Result<RunRecord> Claim(const Config& config, std::string_view name);
 
   // The port of the last server of this name, or 0.
-  int last_port() const { return last_port_; }
-  Result<void> Publish(std::string_view address, const std::filesystem::path& dir);
+  int last_port() const;
+  const Urls& last_urls() const { return last_.urls; }
+  Result<void> Publish(std::string_view address, const std::filesystem::path& dir, const Urls& urls = {});
 
  private:
   Fd file_;
-  int last_port_ = 0;
+  RunningServer last_;
 };
 
 // Empty if it is not running.
 Result<std::optional<RunningServer>> FindServer(const Config& config, std::string_view name);
 Result<std::vector<RunningServer>> ListServers(const Config& config);
+// Those of the home's first running gateway. Empty if there is none.
+Result<Urls> GatewayUrls(const Config& config);
 
 }  // namespace skep

@@ -6,6 +6,7 @@
 
 #include "common/config.h"
 #include "common/identity.h"
+#include "common/run_record.h"
 
 namespace skep {
 
@@ -18,6 +19,7 @@ struct ServiceOptions {
   std::string name;  // "namenode", "datanode-2" or "worker-1"; names its own section and its Unix socket.
   std::filesystem::path dir;
   int preferred_port = 0;  // The port of its last run, so that its address seldom changes.
+  Urls last_urls;          // Of its last run too.
 };
 
 // A running server. The function that starts one returns when it serves and the namenode knows it.
@@ -26,6 +28,8 @@ class Service {
  public:
   virtual ~Service() = default;
   virtual std::string address() const = 0;
+  // What it serves besides its address.
+  virtual Urls urls() const { return {}; }
 };
 
 }  // namespace skep

@@ -51,8 +51,8 @@ Result<sockaddr_in> ParseAddress(std::string_view address) {
   return parsed;
 }
 
-// Asks the kernel who listens on a local address.
-Result<uid_t> ListenerUid(const sockaddr_in& address) {
+// Asks the kernel for this machine's socket at `address` that is connected to `peer`, or else listens there.
+Result<inet_diag_msg> FindLocalSocket(const sockaddr_in& address, const sockaddr_in& peer = {}) {
   TRY_ASSIGN(const Fd kernel, NewSocket(AF_NETLINK, SOCK_DGRAM, NETLINK_SOCK_DIAG));
   struct {
     nlmsghdr header;
@@ -62,7 +62,9 @@ Result<uid_t> ListenerUid(const sockaddr_in& address) {
   query.body.sdiag_family = AF_INET;
   query.body.sdiag_protocol = IPPROTO_TCP;
   query.body.id = {.idiag_sport = address.sin_port,
+                   .idiag_dport = peer.sin_port,
                    .idiag_src = {address.sin_addr.s_addr},
+                   .idiag_dst = {peer.sin_addr.s_addr},
                    .idiag_cookie = {INET_DIAG_NOCOOKIE, INET_DIAG_NOCOOKIE}};
   struct {
     nlmsghdr header;
@@ -72,9 +74,9 @@ Result<uid_t> ListenerUid(const sockaddr_in& address) {
     return FailErrno("look up the owner of a port");
   }
   if (answer.header.nlmsg_type != SOCK_DIAG_BY_FAMILY) {
-    return Fail(Code::kUnavailable, "the kernel knows no listener on that port");
+    return Fail(Code::kUnavailable, "the kernel knows no socket on that port");
   }
-  return answer.body.idiag_uid;
+  return answer.body;
 }
 
 // sun_path holds only 107 bytes, so the socket is named through a descriptor of its folder.
@@ -119,8 +121,8 @@ Result<Fd> DialTcp(std::string_view address, uid_t server_uid, std::chrono::mill
   }
   SetTimeout(fd.get(), {});
   TurnOn(fd.get(), IPPROTO_TCP, TCP_NODELAY);
-  TRY_ASSIGN(const uid_t owner, WithContext(ListenerUid(target), address));
-  if (owner != server_uid) {
+  TRY_ASSIGN(const inet_diag_msg listener, WithContext(FindLocalSocket(target), address));
+  if (const uid_t owner = listener.idiag_uid; owner != server_uid) {
     return Fail(Code::kUnavailable, "{} belongs to user {}, not to the cluster's user {}", address, owner, server_uid);
   }
   return fd;
@@ -177,6 +179,20 @@ Result<uid_t> PeerUid(int unix_socket) {
   socklen_t size = sizeof peer;
   if (::getsockopt(unix_socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0) return FailErrno("identify the peer");
   return peer.uid;
+}
+
+Result<uid_t> TcpPeerUid(int tcp_socket) {
+  sockaddr_in ours{}, theirs{};
+  socklen_t size = sizeof ours;
+  if (::getsockname(tcp_socket, Generic(ours), &size) != 0 || ::getpeername(tcp_socket, Generic(theirs), &size) != 0) {
+    return FailErrno("identify the peer");
+  }
+  const Result<inet_diag_msg> peer = FindLocalSocket(theirs, ours);
+  // A closed socket has no inode, and the kernel then reports root as its user.
+  if (!peer || peer->idiag_inode == 0 || peer->idiag_state == TCP_LISTEN) {
+    return Fail(Code::kUnauthenticated, "the kernel cannot say whose connection this is");
+  }
+  return peer->idiag_uid;
 }
 
 Result<void> SendWithFds(int unix_socket, std::string_view bytes, std::span<const int> fds) {

@@ -51,6 +51,8 @@ std::string PeerHost(int tcp_socket);
 
 // The user at the other end of a Unix socket, as the kernel vouches.
 Result<uid_t> PeerUid(int unix_socket);
+// The same for a TCP socket on loopback. Fails once the peer has closed its end.
+Result<uid_t> TcpPeerUid(int tcp_socket);
 
 // Sends `bytes`, which must not be empty, with up to four descriptors attached.
 Result<void> SendWithFds(int unix_socket, std::string_view bytes, std::span<const int> fds);

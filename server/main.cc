@@ -17,13 +17,15 @@
 #include "common/service.h"
 #include "common/text.h"
 #include "datanode/datanode.h"
+#include "gateway/gateway.h"
 #include "namenode/namenode.h"
 #include "server/worker_service.h"
 
 namespace skep {
 namespace {
 
-constexpr std::string_view kUsage = R"(Usage: skepd namenode|datanode|worker [--config FILE] [--name NAME] [--dir DIR]
+constexpr std::string_view kUsage =
+    R"(Usage: skepd namenode|datanode|worker|gateway [--config FILE] [--name NAME] [--dir DIR]
 
 Runs one server in the foreground until SIGTERM, logging to stderr. Start the namenode first.
 
@@ -38,8 +40,10 @@ struct Role {
   Result<std::unique_ptr<Service>> (*start)(const ServiceOptions&);
 };
 
-constexpr auto kRoles = std::to_array<Role>(
-    {{"namenode", namenode::StartNamenode}, {"datanode", datanode::StartDatanode}, {"worker", StartWorker}});
+constexpr auto kRoles = std::to_array<Role>({{"namenode", namenode::StartNamenode},
+                                             {"datanode", datanode::StartDatanode},
+                                             {"worker", StartWorker},
+                                             {"gateway", gateway::StartGateway}});
 
 struct Invocation {
   const Role* role = nullptr;
@@ -51,7 +55,6 @@ struct Invocation {
 
 Result<void> Parse(std::span<const std::string> arguments, Invocation& invocation) {
   const std::string role = arguments.empty() ? "" : arguments.front();
-  if (role == "gateway") return Fail(Code::kUnsupported, "the gateway is not supported");
   invocation.role = std::ranges::find(kRoles, role, &Role::name);
   if (invocation.role == kRoles.end()) return Fail(Code::kInvalidArgument, "expected a role\n{}", Trim(kUsage));
   invocation.name = role == "namenode" ? role : role + "-1";
@@ -117,8 +120,9 @@ Result<void> Serve(std::span<const std::string> arguments, Invocation& invocatio
       invocation.dir.empty() ? config.home() / "data" / invocation.name : std::filesystem::absolute(invocation.dir);
   TRY_ASSIGN(Secret secret, LoadSecret(config, invocation, dir));
   TRY_ASSIGN(const std::unique_ptr<Service> service,
-             invocation.role->start({config, std::move(secret), invocation.name, dir, record.last_port()}));
-  TRY(record.Publish(service->address(), dir));
+             invocation.role->start(
+                 {config, std::move(secret), invocation.name, dir, record.last_port(), record.last_urls()}));
+  TRY(record.Publish(service->address(), dir, service->urls()));
   LogInfo("{} serves at {}", invocation.name, service->address());
   // Whoever started the server may have stopped waiting.
   if (invocation.report) (void)WriteAll(invocation.report.get(), kReadyReport);

@@ -33,20 +33,27 @@ create_environment() {
     local file=$1 prefix=$2 installer packages
     [[ ! -e $prefix/.complete ]] || return 0
     installer=$(find_installer) || return
-    echo "dev: installing the build tools and libraries into $prefix" >&2
+    echo "dev: installing $file into $prefix" >&2
     mapfile -t packages < <(sed -n 's/^ *- *//p' "$file")
     rm -rf "$prefix"
     MAMBA_ROOT_PREFIX=${MAMBA_ROOT_PREFIX:-$SKEP_CACHE/mamba} "$installer" create --yes --quiet --prefix "$prefix" \
         --override-channels --channel conda-forge "${packages[@]}" >&2 && touch "$prefix/.complete"
 }
 
-use_environment() {
-    local root=$1 prefix
-    prefix=$SKEP_CACHE/env-$(sha256sum "$root/environment.yml" | cut -c1-12)
+# Prints the folder of the environment that a file describes, creating it on first use.
+environment_of() {
+    local file=$1 prefix
+    prefix=$SKEP_CACHE/env-$(sha256sum "$file" | cut -c1-12)
     if [[ ! -e $prefix/.complete ]]; then
         mkdir -p "$SKEP_CACHE"
-        (flock 9 && create_environment "$root/environment.yml" "$prefix") 9>"$prefix.lock"
+        (flock 9 && create_environment "$file" "$prefix") 9>"$prefix.lock" || return
     fi
+    echo "$prefix"
+}
+
+use_environment() {
+    local root=$1 prefix
+    prefix=$(environment_of "$root/environment.yml")
     export SKEP_ENV=$prefix PATH=$prefix/bin:$PATH
     # These let checkouts in different folders share compiled objects, precompiled headers included.
     export CCACHE_DIR=$SKEP_CACHE/ccache CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1 CCACHE_DEPEND=1 CCACHE_PCH_EXTSUM=1

@@ -6,6 +6,7 @@
 
 #include "common/options.h"
 #include "common/text.h"
+#include "shell/cluster/client_config.h"
 #include "shell/cluster/local_cluster.h"
 
 namespace skep {
@@ -15,6 +16,7 @@ constexpr std::string_view kUsage =
     R"(Usage: skep cluster start [--datanodes N] [--workers N]   starts the servers that are down
        skep cluster stop
        skep cluster status [--json]
+       skep cluster client-config DIR                     writes core-site.xml and hive-site.xml
 
 The cluster lives in $SKEP_HOME (default ~/.local/share/skep), and keeps its size from one start to the next.
 )";
@@ -42,28 +44,27 @@ Result<void> Start(std::span<const std::string> arguments, const Config& config)
   return WriteAll(STDOUT_FILENO, Format("The cluster is running: {}\n", Describe(size, config)));
 }
 
-std::string StatusJson(const std::vector<RunningServer>& servers) {
+std::string StatusJson(const std::vector<RunningServer>& servers, const Urls& urls) {
   using Json = nlohmann::ordered_json;
-  Json status = {{"processes", Json::array()}, {"urls", Json::object()}};
+  Json status = {{"processes", Json::array()}, {"urls", urls}};
   for (const RunningServer& server : servers) {
     Json process = {
         {"role", server.role()}, {"pid", server.pid}, {"address", server.address}, {"dir", server.dir.native()}};
-    if (server.role() == "namenode") {
-      process["active"] = true;
-      status["urls"]["hdfs"] = "hdfs://" + server.address;
-    }
+    if (server.role() == "namenode") process["active"] = true;
     status["processes"].push_back(std::move(process));
   }
   return status.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
-std::string StatusTable(const std::vector<RunningServer>& servers, const Config& config) {
+std::string StatusTable(const std::vector<RunningServer>& servers, const Urls& urls, const Config& config) {
   if (servers.empty()) return Format("No servers are running in {}\n", config.home().native());
   constexpr const char* kRow = "{:<12} {:<8} {:<16} {}\n";
   std::string table = Format(kRow, "SERVER", "PID", "ADDRESS", "FOLDER");
   for (const RunningServer& server : servers) {
     table += Format(kRow, server.name, server.pid, server.address, server.dir.native());
   }
+  if (!urls.empty()) table += '\n';
+  for (const auto& [protocol, url] : urls) table += Format("{:<12} {}\n", protocol, url);
   return table;
 }
 
@@ -71,7 +72,8 @@ Result<void> Status(std::span<const std::string> arguments, const Config& config
   TRY_ASSIGN(const std::vector<Option> json, ParseOptions(arguments, {{.name = "json", .takes_value = false}}));
   TRY_ASSIGN(std::vector<RunningServer> servers, ListServers(config));
   std::ranges::stable_partition(servers, [](const RunningServer& server) { return server.role() == "namenode"; });
-  return WriteAll(STDOUT_FILENO, json.empty() ? StatusTable(servers, config) : StatusJson(servers));
+  TRY_ASSIGN(const Urls urls, GatewayUrls(config));
+  return WriteAll(STDOUT_FILENO, json.empty() ? StatusTable(servers, urls, config) : StatusJson(servers, urls));
 }
 
 }  // namespace
@@ -81,7 +83,11 @@ Result<void> RunClusterCommand(std::span<const std::string> arguments, const Con
   const std::string verb = arguments.empty() ? "" : arguments.front();
   if (verb == "start") return Start(arguments.subspan(1), config);
   if (verb == "status") return Status(arguments.subspan(1), config);
-  if (verb != "stop") return Fail(Code::kInvalidArgument, "expected start, stop or status\n{}", Trim(kUsage));
+  if (verb == "client-config" && arguments.size() == 2) {
+    TRY(StartClusterIfDown(config));
+    return WriteClientConfig(config, arguments[1]);
+  }
+  if (verb != "stop") return Fail(Code::kInvalidArgument, "expected one of these commands\n{}", Trim(kUsage));
   TRY(ParseOptions(arguments.subspan(1), {}));
   return LocalCluster(config).Stop();
 }

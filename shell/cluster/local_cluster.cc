@@ -81,6 +81,7 @@ Result<ClusterSize> LocalCluster::StartLocked(std::optional<int> datanodes, std:
   }));
   TRY(StartServers(std::vector<std::string>{"namenode"}));
   names.append_range(Names("datanode", size.datanodes));
+  if (with_gateway_) names.emplace_back("gateway-1");
   TRY(StartServers(names));
   return size;
 }

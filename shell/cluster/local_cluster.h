@@ -19,14 +19,14 @@ struct ClusterSize {
 };
 
 // The servers of one home on this machine, each a skepd process that outlives its starter.
-// They are named namenode, datanode-N and worker-N, with data in data/NAME and logs in logs/NAME.log.
+// They are named namenode, datanode-N, worker-N and gateway-1, with data in data/NAME and logs in logs/NAME.log.
 class LocalCluster {
  public:
   static constexpr int kMaxServersOfARole = 64;
 
   // `environment` is given to the servers, as NAME=value.
-  explicit LocalCluster(Config config, std::vector<std::string> environment = {})
-      : config_(std::move(config)), environment_(std::move(environment)) {}
+  explicit LocalCluster(Config config, std::vector<std::string> environment = {}, bool with_gateway = true)
+      : config_(std::move(config)), environment_(std::move(environment)), with_gateway_(with_gateway) {}
 
   // Starts whichever servers are down, and returns when all serve. A count that is not given stays as it was.
   // Refuses fewer datanodes than there are, since they hold data.
@@ -56,6 +56,7 @@ class LocalCluster {
 
   Config config_;
   std::vector<std::string> environment_;
+  bool with_gateway_;
 };
 
 }  // namespace skep

@@ -51,18 +51,18 @@ TEST(Cluster, TheFirstOfManyCommandsStartsItAndSaysSo) {
 }
 
 TEST(Cluster, StartRestartsOnlyWhatIsDown) {
-  ASSERT_OK_ASSIGN(const auto cluster, MiniCluster::Start({.datanodes = 3, .workers = 2}));
+  ASSERT_OK_ASSIGN(const auto cluster, MiniCluster::Start({.datanodes = 3, .workers = 2, .gateway = true}));
   const auto before = Processes(*cluster);
-  ASSERT_EQ(before.size(), 6U);
+  ASSERT_EQ(before.size(), 7U);
   ASSERT_OK(cluster->Kill("datanode-2"));
   EXPECT_EQ(cluster->Skep({"fs", "-ls", "/"}).exit_code, 0);
   EXPECT_EQ(Processes(*cluster).count("datanode"), 2U);
 
   EXPECT_EQ(cluster->Skep({"cluster", "start"}).exit_code, 0);
   const auto after = Processes(*cluster);
-  EXPECT_EQ(after.size(), 6U);
+  EXPECT_EQ(after.size(), 7U);
   EXPECT_EQ(std::ranges::count_if(after, [&](const auto& process) { return std::ranges::contains(before, process); }),
-            5);
+            6);
 
   EXPECT_THAT(cluster->Skep({"cluster", "start", "--datanodes", "2"}).err, HasSubstr("has 3 datanodes"));
   EXPECT_THAT(cluster->Skep({"cluster", "start", "--datanodes", "x"}).err, HasSubstr("must be a number"));
@@ -71,7 +71,7 @@ TEST(Cluster, StartRestartsOnlyWhatIsDown) {
 }
 
 TEST(Cluster, AFullUrlNamesThisClusterAcrossRestarts) {
-  ASSERT_OK_ASSIGN(const auto cluster, MiniCluster::Start({.workers = 1}));
+  ASSERT_OK_ASSIGN(const auto cluster, MiniCluster::Start({.workers = 1, .gateway = true}));
   const std::string url = nlohmann::json::parse(cluster->Skep({"cluster", "status", "--json"}).out)["urls"]["hdfs"];
   ASSERT_EQ(cluster->Skep({"fs", "-mkdir", url + "/d"}).exit_code, 0);
   ASSERT_EQ(cluster->Skep({"fs", "-put", "-", url + "/d/f"}, {.input = "7\n"}).exit_code, 0);
@@ -119,10 +119,34 @@ TEST(Cluster, AMistakeInTheConfigurationIsNamed) {
   EXPECT_THAT(cluster->Skep({"fs", "-ls", "/"}).err, HasSubstr("unknown setting blocksize; did you mean block_size?"));
 }
 
+TEST(Cluster, TheGatewayKeepsItsPortsAndTwoHomesShareNone) {
+  ASSERT_OK_ASSIGN(const auto first, MiniCluster::Start({.gateway = true}));
+  ASSERT_OK_ASSIGN(const auto second, MiniCluster::Start({.gateway = true}));
+  const std::string address = second->GatewayAddress("hive2");
+  EXPECT_NE(first->GatewayAddress("hive2"), address);
+  ASSERT_OK(second->Restart("gateway-1"));
+  EXPECT_EQ(second->GatewayAddress("hive2"), address);
+
+  const std::string config = Format("[gateway]\nhive2_port = {}\n", address.substr(address.find(':') + 1));
+  EXPECT_ERROR(MiniCluster::Start({.config = config, .gateway = true}), Code::kFailedPrecondition, "port is taken");
+}
+
+TEST(Cluster, ClientConfigNamesTheGatewayAndSparesOtherFiles) {
+  ASSERT_OK_ASSIGN(const auto cluster, MiniCluster::Start({.gateway = true}));
+  for (int time = 0; time < 2; ++time) ASSERT_EQ(cluster->Skep({"cluster", "client-config", "conf"}).exit_code, 0);
+  EXPECT_THAT(ReadFile(cluster->scratch().path() / "conf/core-site.xml").value(),
+              HasSubstr(Format("<value>hdfs://{}</value>", cluster->GatewayAddress("hdfs"))));
+
+  const std::filesystem::path theirs = cluster->scratch().Write("hadoop/hive-site.xml", "<configuration/>");
+  EXPECT_THAT(cluster->Skep({"cluster", "client-config", "hadoop"}).err, HasSubstr("another program's"));
+  EXPECT_EQ(ReadFile(theirs), "<configuration/>");
+}
+
 TEST(Programs, TheClientLoadsNeitherArrowNorRocksDb) {
   const std::string libraries = RunCommand({"ldd", SkepProgram()}).out;
   EXPECT_THAT(libraries, HasSubstr("libprotobuf"));
-  EXPECT_THAT(libraries, Not(testing::AnyOf(HasSubstr("libarrow"), HasSubstr("librocksdb"))));
+  EXPECT_THAT(libraries, Not(testing::AnyOf(HasSubstr("libarrow"), HasSubstr("librocksdb"), HasSubstr("libgrpc"),
+                                            HasSubstr("libthrift"), HasSubstr("libpq"), HasSubstr("libmariadb"))));
 }
 
 TEST(Programs, LinksTakeHadoopsCommandLines) {

@@ -5,6 +5,7 @@
 #include <gtest/gtest.h>
 
 #include <chrono>
+#include <cstdlib>
 #include <functional>
 #include <string_view>
 
@@ -31,6 +32,14 @@ testing::AssertionResult Failed(const Result<T>& result, Code code, std::string_
 bool Eventually(const std::function<bool()>& condition, std::chrono::seconds limit = std::chrono::seconds(90));
 
 }  // namespace skep::test
+
+// For what a laptop may lack: root, or a program from outside the environment. In CI nothing may be skipped for it.
+#define SKIP_UNLESS(condition, why)                        \
+  do {                                                     \
+    if (condition) break;                                  \
+    if (std::getenv("SKEP_SKIP_NOTHING")) FAIL() << (why); \
+    GTEST_SKIP() << (why);                                 \
+  } while (false)
 
 #define ASSERT_OK(...) ASSERT_TRUE(::skep::test::IsOk(__VA_ARGS__))
 #define EXPECT_OK(...) EXPECT_TRUE(::skep::test::IsOk(__VA_ARGS__))

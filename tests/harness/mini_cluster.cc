@@ -40,6 +40,11 @@ std::string MiniCluster::Log(std::string_view server) const {
   return ReadFile(LocalCluster(config_).LogOf(server)).value_or("");
 }
 
+std::string MiniCluster::GatewayAddress(const std::string& protocol) const {
+  const std::string url = GatewayUrls(config_).value().at(protocol);
+  return url.substr(url.find("//") + 2);
+}
+
 bool MiniCluster::IsRunning(std::string_view server) const { return FindServer(config_, server).value().has_value(); }
 
 Result<void> MiniCluster::Kill(std::string_view server) {
@@ -73,7 +78,7 @@ Result<void> MiniCluster::Restart(std::string_view server, std::string_view faul
 }
 
 Result<void> MiniCluster::StartAll() {
-  TRY(LocalCluster(config_, ServerEnvironment()).Start(options_.datanodes, options_.workers));
+  TRY(LocalCluster(config_, ServerEnvironment(), options_.gateway).Start(options_.datanodes, options_.workers));
   return {};
 }
 

@@ -19,6 +19,7 @@ struct ClusterOptions {
   int workers = 0;
   std::string config;                    // The text of skep.toml.
   std::vector<std::string> environment;  // NAME=value, for every server.
+  bool gateway = false;
 };
 
 // Real servers in a scratch home, named namenode, datanode-1, worker-1 and so on. They are killed when this is
@@ -36,6 +37,8 @@ class MiniCluster {
   std::filesystem::path home() const { return scratch_.path() / "home"; }
   std::filesystem::path DataDir(std::string_view server) const { return home() / "data" / server; }
   std::string Log(std::string_view server) const;
+  // The host:port of one of the gateway's protocols: hdfs, webhdfs, metastore, hive2 or console.
+  std::string GatewayAddress(const std::string& protocol) const;
   // For acting as any identity, the way servers do.
   Secret secret() const { return Secret::Load(config_.key_file()).value(); }
   // For the test's own local files. Commands run in it.

@@ -1,0 +1,40 @@
+#include "gateway/core/connection_server.h"
+
+#include "common/log.h"
+#include "common/socket.h"
+
+namespace skep::gateway {
+
+ConnectionServer::ConnectionServer(std::string name, Fd listener, Handler handler)
+    : name_(std::move(name)),
+      listener_(std::move(listener)),
+      handler_(std::move(handler)),
+      acceptor_([this] { AcceptAll(); }) {}
+
+ConnectionServer::~ConnectionServer() {
+  Shutdown(listener_.get());
+  acceptor_.join();
+  const std::scoped_lock lock(mutex_);
+  for (const int socket : sockets_) Shutdown(socket);
+}
+
+void ConnectionServer::AcceptAll() {
+  while (Result<Fd> socket = Accept(listener_.get())) {
+    const std::scoped_lock lock(mutex_);
+    if (sockets_.size() >= kMaxConnections) continue;
+    sockets_.insert(socket->get());
+    pool_.Submit([this, socket = *std::move(socket)]() mutable { Serve(std::move(socket)); });
+  }
+}
+
+void ConnectionServer::Serve(Fd socket) {
+  const std::string host = PeerHost(socket.get());
+  SetTimeout(socket.get(), kGreetingLimit);
+  if (const Result<void> served = handler_(socket.get()); !served) {
+    LogInfo("{}: dropped a connection from {}: {}", name_, host, served.error().message);
+  }
+  const std::scoped_lock lock(mutex_);
+  sockets_.erase(socket.get());
+}
+
+}  // namespace skep::gateway
