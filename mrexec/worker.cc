@@ -19,6 +19,7 @@
 #include "common/text.h"
 #include "mrexec/code/workspace.h"
 #include "mrexec/executor.h"
+#include "mrexec/jobs/job_board.h"
 
 namespace skep::mrexec {
 namespace {
@@ -117,7 +118,8 @@ struct Worker::State {
                         return std::make_unique<ClusterStorage>([this, user] { return FileSystemOf(user); },
                                                                 NewWorkspace(user));
                       }},
-                 secret, server) {}
+                 secret, server),
+        jobs(server) {}
 
   Result<FileSystemPtr> FileSystemOf(Identity user) {
     user.delegated = true;
@@ -169,6 +171,7 @@ struct Worker::State {
   std::mutex mutex;
   std::vector<FileSystemPtr> connections;  // Guarded by mutex.
   Executor executor;
+  JobBoard jobs;
   std::chrono::steady_clock::time_point next_beat;
   bool heard = true;
   std::optional<PeriodicTask> heartbeats;
@@ -203,6 +206,8 @@ void Worker::Leave() {
 }
 
 Result<std::shared_ptr<FileSystem>> Worker::FileSystemOf(const Identity& user) { return state_->FileSystemOf(user); }
+
+JobBoard& Worker::jobs() { return state_->jobs; }
 
 std::unique_ptr<Workspace> Worker::NewWorkspace(const Identity& user) { return state_->NewWorkspace(user); }
 

@@ -20,6 +20,7 @@ class Server;
 
 namespace skep::mrexec {
 
+class JobBoard;
 class Workspace;
 
 // Takes a query's next rows. While it blocks the query stands still, and its error ends the query.
@@ -43,6 +44,8 @@ class Worker {
 
   // A connection that acts for `user` on a delegated token. It is kept for the next caller.
   Result<std::shared_ptr<FileSystem>> FileSystemOf(const Identity& user);
+
+  JobBoard& jobs();
 
   // For evaluating the user's code while a statement is planned.
   std::unique_ptr<Workspace> NewWorkspace(const Identity& user);

@@ -10,6 +10,12 @@ namespace {
 
 constexpr int kWorkerFormat = 1;
 
+// What a session runs besides HiveQL.
+hiveql::Languages OtherLanguages() {
+  hiveql::Languages languages;
+  return languages;
+}
+
 class WorkerService : public Service {
  public:
   WorkerService(DataDir dir, const Secret& secret) : dir_(std::move(dir)), server_(secret) {}
@@ -21,7 +27,7 @@ class WorkerService : public Service {
 
   Result<void> Start(const ServiceOptions& options) {
     TRY_ASSIGN(worker_, mrexec::Worker::Create(options, server_));
-    sessions_.emplace(server_, *worker_);
+    sessions_.emplace(server_, *worker_, OtherLanguages());
     TRY(server_.Start(options.preferred_port));
     TRY(worker_->Join(server_.address()));
     joined_ = true;

@@ -32,6 +32,8 @@ class Client {
   virtual Result<void> Lines(std::span<const std::string> header, std::span<const std::string> lines) = 0;
   // A remark beside the result, such as a count of fields that did not parse.
   virtual void Notice(std::string_view message) = 0;
+  // Sends the rows and remarks so far, which may otherwise wait for more.
+  virtual Result<void> Flush() { return {}; }
   // How far the running query is. Comes from another thread, but never during another call.
   virtual void Progress(const pb::QueryProgress& /*progress*/) {}
 

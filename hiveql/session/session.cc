@@ -48,30 +48,65 @@ Session::Session(mrexec::Worker& worker, Identity user, std::shared_ptr<FileSyst
     : worker_(worker), user_(std::move(user)), fs_(std::move(fs)) {}
 
 Result<void> Session::Run(std::string_view text, Position start, Client& client, const std::stop_token& stop) {
+  mrexec::Job job(worker_.jobs(), user_, "sql", Trim(text), stop);
+  return job.End(RunHiveql(text, start, client, job));
+}
+
+Result<void> Session::Run(const Languages& languages, std::string_view name, const LanguageRequest& request,
+                          Client& client, const std::stop_token& stop) {
+  const auto known = languages.find(name);
+  if (known == languages.end()) return Fail(Code::kUnsupported, "this worker does not run {} jobs", name);
+  std::unique_ptr<Language>& language = languages_[known->first];
+  if (language == nullptr) language = known->second();
+
+  mrexec::Job job(worker_.jobs(), user_, name, "", stop);
+  StatementContext statement = ContextOf(job, client);
+  LanguageContext context{
+      .statement = statement,
+      .user = user_,
+      .variables = variables_,
+      .job = job,
+      .run_hiveql = [&](std::string_view text, Client& reader) { return RunHiveql(text, {}, reader, job); }};
+  const std::unique_ptr<mrexec::Workspace> workspace = worker_.NewWorkspace(user_);
+  const mrexec::CodeScope scope(workspace.get(), job.stop());
+  return job.End(language->Run(request, context));
+}
+
+StatementContext Session::ContextOf(mrexec::Job& job, Client& client) {
+  const auto run = [this, &job, &client](const pb::Plan& plan, const mrexec::BatchSink& sink) {
+    job.BeginPlan(plan);
+    Result<pb::QuerySummary> summary = worker_.Run(plan, user_, sink, job.stop(), [&](const pb::QueryProgress& now) {
+      job.Update(now);
+      client.Progress(now);
+    });
+    if (summary) job.EndPlan(*summary);
+    if (summary && LogsToConsole(variables_.settings())) LogStages(*summary, client);
+    return summary;
+  };
+  return {.fs = *fs_,
+          .settings = variables_.settings(),
+          .database = database_,
+          .temporary_tables = temporary_tables_,
+          .code = code_,
+          .client = client,
+          .run = run};
+}
+
+Result<void> Session::RunHiveql(std::string_view text, Position start, Client& client, mrexec::Job& job) {
   const ShellCommand command = ParseShellCommand(text);
   if (command.kind == CommandKind::kSet) return RunSet(command.arguments, client);
   if (command.kind == CommandKind::kReset) {
     RunReset(command.arguments);
     return {};
   }
-  const bool logging = LogsToConsole(variables_.settings());
-  if (logging) client.Notice(Format("INFO  : Running as {} in {}: {}", user_.user, database_, Trim(text)));
-  StatementContext context{.fs = *fs_,
-                           .settings = variables_.settings(),
-                           .database = database_,
-                           .temporary_tables = temporary_tables_,
-                           .code = code_,
-                           .client = client,
-                           .run = [&](const pb::Plan& plan, const mrexec::BatchSink& sink) {
-                             Result<pb::QuerySummary> summary =
-                                 worker_.Run(plan, user_, sink, stop, std::bind_front(&Client::Progress, &client));
-                             if (summary && logging) LogStages(*summary, client);
-                             return summary;
-                           }};
+  if (LogsToConsole(variables_.settings())) {
+    client.Notice(Format("INFO  : Running as {} in {}: {}", user_.user, database_, Trim(text)));
+  }
+  StatementContext context = ContextOf(job, client);
   if (command.kind == CommandKind::kResource) return RunResourceCommand(command.arguments, context);
   TRY_ASSIGN(const ast::Statement statement, ParseStatement(text, start));
   const std::unique_ptr<mrexec::Workspace> workspace = worker_.NewWorkspace(user_);
-  const mrexec::CodeScope scope(workspace.get(), stop);
+  const mrexec::CodeScope scope(workspace.get(), job.stop());
   return Execute(statement, context);
 }
 

@@ -10,6 +10,7 @@
 #include "common/result.h"
 #include "hiveql/parser/position.h"
 #include "hiveql/session/context.h"
+#include "hiveql/session/language.h"
 #include "hiveql/session/session_code.h"
 #include "hiveql/session/variables.h"
 #include "mrexec/worker.h"
@@ -29,6 +30,9 @@ class Session {
 
   // Runs HiveQL, SET or RESET, whose variables have been substituted. `start` is its place in its script.
   Result<void> Run(std::string_view text, Position start, Client& client, const std::stop_token& stop);
+  // Runs a request in the language `name`, which is one of `languages`.
+  Result<void> Run(const Languages& languages, std::string_view name, const LanguageRequest& request, Client& client,
+                   const std::stop_token& stop);
 
   // As hiveql::Complete.
   Result<std::vector<std::string>> Complete(std::string_view before, std::string_view word, std::string_view after);
@@ -36,6 +40,8 @@ class Session {
   std::string Prompt() const;
 
  private:
+  StatementContext ContextOf(mrexec::Job& job, Client& client);
+  Result<void> RunHiveql(std::string_view text, Position start, Client& client, mrexec::Job& job);
   Result<void> RunSet(std::string_view arguments, Client& client);
   void RunReset(std::string_view arguments);
 
@@ -46,6 +52,7 @@ class Session {
   std::string database_ = "default";
   warehouse::TemporaryTables temporary_tables_;
   SessionCode code_;
+  std::map<std::string, std::unique_ptr<Language>, std::less<>> languages_;
 };
 
 }  // namespace skep::hiveql

@@ -17,7 +17,6 @@ Settings::Values ValuesOf(const google::protobuf::RepeatedPtrField<pb::SessionVa
 
 // Leaves the statement's last step in `link`, unless it fails.
 Result<void> RunStatement(Session& session, const pb::StatementRequest& request, ShellLink& link) {
-  session.variables().SetEnvironment(ValuesOf(request.environment()));
   TRY_ASSIGN(const std::string text, session.variables().Substitute(request.text()));
 
   const ShellCommand command = ParseShellCommand(text);
@@ -37,6 +36,18 @@ Result<void> RunStatement(Session& session, const pb::StatementRequest& request,
   }
   pb::StatementStep::End& end = *link.step().mutable_end();
   end.set_timed(command.kind == CommandKind::kNone);
+  if (link.rows()) end.set_rows(*link.rows());
+  return {};
+}
+
+// Likewise.
+Result<void> RunInLanguage(Session& session, const Languages& languages, const pb::StatementRequest& request,
+                           ShellLink& link) {
+  const std::vector<std::string> arguments(request.arguments().begin(), request.arguments().end());
+  TRY(session.Run(languages, request.language(), {request.text(), arguments, {request.line(), request.column()}}, link,
+                  link.cancelled()));
+  TRY(link.EndRows());
+  pb::StatementStep::End& end = *link.step().mutable_end();
   if (link.rows()) end.set_rows(*link.rows());
   return {};
 }
@@ -86,7 +97,8 @@ struct SessionService::Slot {
   }
 };
 
-SessionService::SessionService(rpc::Server& server, mrexec::Worker& worker) : worker_(worker) {
+SessionService::SessionService(rpc::Server& server, mrexec::Worker& worker, Languages languages)
+    : worker_(worker), languages_(std::move(languages)) {
   server.Handle(kOpenSession, std::bind_front(&SessionService::Open, this));
   server.HandleRaw(kRunStatement.name, rpc::Server::Mode::kPooled, std::bind_front(&SessionService::Run, this));
   server.HandleInline(kContinueStatement, [this](const rpc::CallContext& context, const pb::ContinueRequest& request,
@@ -135,7 +147,10 @@ void SessionService::Run(const rpc::CallContext& context, std::string_view reque
   ShellLink link(ShellLink::Responder(respond), settings, slot.gone.get_token());
   if (!slot.Begin(link)) return respond(Busy());
 
-  if (const Result<void> outcome = RunStatement(*slot.session, request, link); !outcome) {
+  slot.session->variables().SetEnvironment(ValuesOf(request.environment()));
+  const Result<void> outcome = request.language().empty() ? RunStatement(*slot.session, request, link)
+                                                          : RunInLanguage(*slot.session, languages_, request, link);
+  if (!outcome) {
     SetOutcome(*link.step().mutable_end(), outcome);
     link.step().mutable_end()->set_ignore_errors(settings.Bool("hive.cli.errors.ignore"));
   }

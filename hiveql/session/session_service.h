@@ -6,6 +6,7 @@
 
 #include "common/rpc/server.h"
 #include "hiveql/protocol/methods.h"
+#include "hiveql/session/language.h"
 #include "mrexec/worker.h"
 
 namespace skep::hiveql {
@@ -16,7 +17,7 @@ class SessionService {
   static constexpr size_t kMaxSessions = 512;
 
   // Registers its calls on `server`, which must be stopped before this or `worker` is destroyed.
-  SessionService(rpc::Server& server, mrexec::Worker& worker);
+  SessionService(rpc::Server& server, mrexec::Worker& worker, Languages languages);
   ~SessionService();
 
  private:
@@ -28,6 +29,7 @@ class SessionService {
   void Close(const rpc::Peer& peer);
 
   mrexec::Worker& worker_;
+  const Languages languages_;
   std::mutex mutex_;
   std::map<uint64_t, std::shared_ptr<Slot>> slots_;  // By connection; guarded by mutex_.
 };

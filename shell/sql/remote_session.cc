@@ -85,6 +85,12 @@ Result<pb::StatementStep> RemoteSession::Run(const hiveql::ScriptStatement& stat
   return Follow(request, watcher);
 }
 
+Result<void> RemoteSession::RunJob(const pb::StatementRequest& request) {
+  StatementWatcher watcher(*channel_, environment_.errors);
+  TRY_ASSIGN(const pb::StatementStep last, Follow(request, watcher));
+  return hiveql::OutcomeOf(last.end());
+}
+
 Result<pb::StatementStep> RemoteSession::Follow(const pb::StatementRequest& request, StatementWatcher& watcher) {
   Result<pb::StatementStep> step = channel_->Call(hiveql::kRunStatement, request);
   while (step) {

@@ -25,11 +25,14 @@ class RemoteSession {
   // Returns the last step, which is an end or a file to source. An error means that the session cannot go on:
   // kCancelled if the reader of the output has gone.
   Result<pb::StatementStep> Run(const hiveql::ScriptStatement& statement);
+  // Runs a request in another language than HiveQL, and returns its outcome.
+  Result<void> RunJob(const pb::StatementRequest& request);
 
   // For the editor: any failure gives no words.
   std::vector<std::string> Complete(std::string_view before, std::string_view word, std::string_view after);
   const std::string& prompt() const { return prompt_; }
   const Config& config() const;
+  FileSystem& fs() const { return *fs_; }
 
  private:
   Result<pb::StatementStep> Follow(const pb::StatementRequest& request, StatementWatcher& watcher);
