@@ -39,7 +39,7 @@ skep_library(fuse PCH core LINKS skep_client fuse3)
 skep_library(warehouse PCH arrow LINKS skep_client PkgConfig::arrow PkgConfig::hwy iconv simdjson)
 skep_library(mrexec PCH arrow LINKS skep_warehouse pugixml utf8proc)
 # The shell needs the protocol but must not load Arrow, which would triple the time it takes to start.
-skep_library(hiveql/protocol PCH core LINKS skep_common)
+skep_library(hiveql/protocol PCH core LINKS skep_client)
 skep_library(hiveql PCH arrow LINKS skep_mrexec skep_hiveql_protocol)
 
 skep_library(gateway PCH arrow LINKS skep_hiveql)

@@ -22,6 +22,8 @@ struct CommandEnvironment {
   int errors = 2;
   // Called at most once, and only when the command needs the cluster.
   Connector connect;
+  // For a server that runs a user's command: refuses local files and other clusters, which it would reach as itself.
+  bool only_this_cluster = false;
 };
 
 // Runs the words that follow `hadoop fs`, such as {"-D", "dfs.replication=2", "-put", "a", "/b"}.

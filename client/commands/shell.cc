@@ -85,6 +85,9 @@ std::unexpected<Error> Shell::Misuse(std::string message) {
 }
 
 Result<Store*> Shell::StoreOf(const Location& location) {
+  if (environment_.only_this_cluster && location.IsLocal()) {
+    return Fail(Code::kPermissionDenied, "Local paths are the server's, and only the superuser may use them");
+  }
   if (location.IsLocal()) return local_store_.get();
   if (!cluster_) {
     const char* user = std::getenv("HADOOP_USER_NAME");

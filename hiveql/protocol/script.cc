@@ -37,6 +37,12 @@ ShellCommand ParseShellCommand(std::string_view statement) {
   return {};
 }
 
+std::string UseStatement(std::string_view database) {
+  std::string statement = "USE `";
+  for (const char c : database) statement.append(c == '`' ? 2 : 1, c);
+  return statement + '`';
+}
+
 // The length of what starts `rest`: one byte, an escape, a comment's mark or a whole line comment.
 size_t ScriptSplitter::NextPiece(std::string_view rest) {
   if (comment_line_ != 0) {

@@ -10,6 +10,8 @@
 
 namespace skep::hiveql {
 
+inline constexpr int kMaxSourceDepth = 32;
+
 // The commands of the shell, whose arguments are not HiveQL: in `dfs -ls /*` no comment begins.
 enum class CommandKind { kNone, kSet, kReset, kDfs, kSource, kProgram, kResource, kQuit };
 
@@ -19,6 +21,9 @@ struct ShellCommand {
 };
 
 ShellCommand ParseShellCommand(std::string_view statement);
+
+// The name stays a name, whatever it holds.
+std::string UseStatement(std::string_view database);
 
 struct ScriptStatement {
   std::string text;  // From its first word, without the semicolon.

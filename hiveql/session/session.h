@@ -27,6 +27,7 @@ class Session {
   Session(mrexec::Worker& worker, Identity user, std::shared_ptr<FileSystem> fs);
 
   Variables& variables() { return variables_; }
+  const std::string& database() const { return database_; }
 
   // Runs HiveQL, SET or RESET, whose variables have been substituted. `start` is its place in its script.
   Result<void> Run(std::string_view text, Position start, Client& client, const std::stop_token& stop);

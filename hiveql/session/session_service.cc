@@ -58,14 +58,19 @@ std::unexpected<Error> Busy() { return Fail(Code::kBusy, "the session is still r
 
 struct SessionService::Slot {
   std::unique_ptr<Session> session;
+  bool typed_results = false;
   std::stop_source gone;
   std::mutex mutex;
   ShellLink* running = nullptr;  // Guarded by mutex. While it is set, the session is that statement's.
+  uint64_t running_id = 0;       // Guarded by mutex, as is the next.
+  uint64_t cancelled_id = 0;
 
-  bool Begin(ShellLink& link) {
+  bool Begin(ShellLink& link, uint64_t id) {
     const std::scoped_lock lock(mutex);
     if (running != nullptr) return false;
     running = &link;
+    running_id = id;
+    if (id != 0 && id == cancelled_id) link.Cancel();
     return true;
   }
 
@@ -76,7 +81,8 @@ struct SessionService::Slot {
 
   pb::StatementProgress Watch(const pb::WatchRequest& request) {
     const std::scoped_lock lock(mutex);
-    if (running == nullptr) return {};
+    if (request.cancel()) cancelled_id = request.statement();
+    if (running == nullptr || running_id != request.statement()) return {};
     if (request.cancel()) running->Cancel();
     return running->progress();
   }
@@ -121,6 +127,7 @@ SessionService::~SessionService() = default;
 Result<pb::OpenSessionReply> SessionService::Open(const rpc::CallContext& context,
                                                   const pb::OpenSessionRequest& request) {
   const auto slot = std::make_shared<Slot>();
+  slot->typed_results = request.typed_results();
   TRY_ASSIGN(slot->session, Session::Open(worker_, context.identity(), ValuesOf(request.variables())));
   const std::scoped_lock lock(mutex_);
   if (context.peer->gone) return Fail(Code::kCancelled, "the shell has gone");
@@ -144,8 +151,8 @@ void SessionService::Run(const rpc::CallContext& context, std::string_view reque
   if (!found) return respond(std::unexpected(found.error()));
   Slot& slot = **found;
   const Settings& settings = slot.session->variables().settings();
-  ShellLink link(ShellLink::Responder(respond), settings, slot.gone.get_token());
-  if (!slot.Begin(link)) return respond(Busy());
+  ShellLink link(ShellLink::Responder(respond), settings, slot.typed_results, slot.gone.get_token());
+  if (!slot.Begin(link, request.id())) return respond(Busy());
 
   slot.session->variables().SetEnvironment(ValuesOf(request.environment()));
   const Result<void> outcome = request.language().empty() ? RunStatement(*slot.session, request, link)
@@ -154,7 +161,10 @@ void SessionService::Run(const rpc::CallContext& context, std::string_view reque
     SetOutcome(*link.step().mutable_end(), outcome);
     link.step().mutable_end()->set_ignore_errors(settings.Bool("hive.cli.errors.ignore"));
   }
-  if (link.step().has_end()) link.step().mutable_end()->set_prompt(slot.session->Prompt());
+  if (link.step().has_end()) {
+    link.step().mutable_end()->set_prompt(slot.session->Prompt());
+    link.step().mutable_end()->set_database(slot.session->database());
+  }
   // The session must be free before the shell hears the end and sends its next statement.
   (void)link.AwaitCall();
   slot.End();

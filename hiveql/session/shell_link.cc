@@ -10,8 +10,8 @@ constexpr std::chrono::milliseconds kStepDelay(100);
 
 }  // namespace
 
-ShellLink::ShellLink(Responder first_call, const Settings& settings, std::stop_token stop)
-    : settings_(settings), stop_(std::move(stop)), call_(std::move(first_call)) {}
+ShellLink::ShellLink(Responder first_call, const Settings& settings, bool typed_results, std::stop_token stop)
+    : settings_(settings), typed_results_(typed_results), stop_(std::move(stop)), call_(std::move(first_call)) {}
 
 void ShellLink::Continue(const pb::ContinueRequest& request, Responder call) {
   const std::scoped_lock lock(mutex_);
@@ -40,6 +40,7 @@ Result<void> ShellLink::Send() {
   const Responder call = *std::exchange(call_, std::nullopt);
   lock.unlock();
   call(std::exchange(step_, {}));
+  batch_bytes_ = 0;
   last_sent_ = std::chrono::steady_clock::now();
   return {};
 }
@@ -52,7 +53,8 @@ Result<void> ShellLink::SendIfDue() {
       TRY(Send());
     }
   }
-  const bool due = step_.output().size() >= kStepBytes || std::chrono::steady_clock::now() - last_sent_ >= kStepDelay;
+  const bool due =
+      step_.output().size() + batch_bytes_ >= kStepBytes || std::chrono::steady_clock::now() - last_sent_ >= kStepDelay;
   return due ? Send() : Result<void>();
 }
 
@@ -63,13 +65,35 @@ Result<void> ShellLink::Act() {
 
 Result<void> ShellLink::BeginRows(std::span<const warehouse::Column> columns) {
   rows_ = 0;
+  if (typed_results_) {
+    mrexec::Types types;
+    for (const warehouse::Column& column : columns) {
+      pb::StatementStep::Column& sent = *step_.add_columns();
+      sent.set_name(column.name);
+      sent.set_type(column.type.ToString());
+      types.push_back(column.type);
+    }
+    codec_.emplace(types);
+    return {};
+  }
   TRY_ASSIGN(writer_, BeginResult({columns.begin(), columns.end()}, settings_, *step_.mutable_output()));
   return {};
 }
 
+Result<void> ShellLink::TypedRows(const warehouse::Batch& batch) {
+  for (const warehouse::Batch& piece : mrexec::CutEvenly(batch, kStepBytes)) {
+    TRY_ASSIGN(std::string bytes, codec_->Encode(piece));
+    batch_bytes_ += bytes.size();
+    step_.add_batches(std::move(bytes));
+    TRY(SendIfDue());
+  }
+  return {};
+}
+
 Result<void> ShellLink::Rows(const warehouse::Batch& batch) {
-  TRY(writer_->Write(batch, *step_.mutable_output()));
   *rows_ += batch.rows;
+  if (typed_results_) return TypedRows(batch);
+  TRY(writer_->Write(batch, *step_.mutable_output()));
   return SendIfDue();
 }
 
@@ -81,6 +105,11 @@ Result<void> ShellLink::EndRows() {
 Result<void> ShellLink::Lines(std::span<const std::string> header, std::span<const std::string> lines) {
   std::vector<warehouse::Column> columns;
   for (const std::string& name : header) columns.push_back({name, warehouse::Type(warehouse::TypeKind::kString)});
+  if (typed_results_) {
+    if (header.empty()) columns.push_back({"set", warehouse::Type(warehouse::TypeKind::kString)});
+    TRY(BeginRows(columns));
+    return BatchOfLines(lines, columns.size()).and_then(std::bind_front(&ShellLink::Rows, this));
+  }
   // Hive's padding is kept, and a list or a statement is easier to read and to copy without a frame.
   const std::string format = settings_.Choice("skep.output.format");
   const bool plain = header.empty() || format == "tsv" || (format == "table" && header.size() == 1);

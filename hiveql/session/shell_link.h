@@ -11,6 +11,7 @@
 #include "hiveql/protocol/methods.h"
 #include "hiveql/session/context.h"
 #include "hiveql/session/result_writer.h"
+#include "mrexec/rows/batch_codec.h"
 
 namespace skep::hiveql {
 
@@ -21,7 +22,7 @@ class ShellLink : public Client {
   using Responder = rpc::Responder<pb::StatementStep>;
 
   // `stop` is requested when the shell has gone.
-  ShellLink(Responder first_call, const Settings& settings, std::stop_token stop);
+  ShellLink(Responder first_call, const Settings& settings, bool typed_results, std::stop_token stop);
 
   // Only these three are for another thread than the statement's. The first hands over the shell's next call.
   void Continue(const pb::ContinueRequest& request, Responder call);
@@ -56,15 +57,19 @@ class ShellLink : public Client {
   Result<void> Send();
 
  private:
+  Result<void> TypedRows(const warehouse::Batch& batch);
   Result<void> SendIfDue();
   Result<void> Act();
 
   const Settings& settings_;
+  const bool typed_results_;
   const std::stop_token stop_;
   std::stop_source cancel_;
   std::stop_callback<std::function<void()>> cancel_if_gone_{stop_, [this] { Cancel(); }};
   pb::StatementStep step_;
   std::unique_ptr<ResultWriter> writer_;
+  std::optional<mrexec::BatchCodec> codec_;  // In the writer's place, for typed results.
+  size_t batch_bytes_ = 0;                   // In step_.
   std::optional<int64_t> rows_;
   std::chrono::steady_clock::time_point last_sent_ = std::chrono::steady_clock::now();
 

@@ -32,7 +32,7 @@ Result<std::vector<CodeFile>> LocateCode(const std::string& source, const Statem
   TRY_ASSIGN(Scratch scratch, context.fs.CreateScratch());
   const auto upload = std::make_shared<Scratch>(std::move(scratch));
   if (const Result<void> sent = context.client.Upload(source, upload->path()); !sent) {
-    if (HasCode(sent, Code::kNotFound) && source.starts_with('/')) {
+    if ((HasCode(sent, Code::kNotFound) || HasCode(sent, Code::kPermissionDenied)) && source.starts_with('/')) {
       if (auto found = on_cluster()) return found;
     }
     return std::unexpected(sent.error());

@@ -1,13 +1,13 @@
 #pragma once
 
 #include <memory>
-#include <set>
 #include <string>
 
 #include "client/commands/fs_shell.h"
 #include "common/config.h"
 #include "common/result.h"
 #include "common/rpc/channel.h"
+#include "hiveql/protocol/actions.h"
 #include "hiveql/protocol/methods.h"
 #include "hiveql/protocol/script.h"
 #include "shell/sql/statement_watcher.h"
@@ -36,14 +36,12 @@ class RemoteSession {
 
  private:
   Result<pb::StatementStep> Follow(const pb::StatementRequest& request, StatementWatcher& watcher);
-  void NoteEnvironmentNames(std::string_view text);
   Result<void> Print(const pb::StatementStep& step) const;
-  Result<void> Act(const pb::StatementStep& step, std::string_view statement) const;
 
   const CommandEnvironment& environment_;
   const std::shared_ptr<FileSystem> fs_;
   std::unique_ptr<rpc::Channel> channel_;
-  std::set<std::string> environment_names_;
+  hiveql::MentionedEnvironment mentioned_;
   std::string prompt_;
 };
 

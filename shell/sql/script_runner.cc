@@ -13,7 +13,7 @@
 namespace skep {
 namespace {
 
-constexpr int kMaxSourceDepth = 32;
+using hiveql::kMaxSourceDepth;
 
 using File = std::unique_ptr<std::FILE, decltype([](std::FILE* file) { std::fclose(file); })>;
 

@@ -95,20 +95,13 @@ Result<SqlOptions> Parse(std::span<const std::string> arguments, bool on_termina
   return options;
 }
 
-// The name stays a name, whatever it holds.
-std::string UseStatement(std::string_view database) {
-  std::string statement = "USE `";
-  for (const char c : database) statement.append(c == '`' ? 2 : 1, c);
-  return statement + '`';
-}
-
 Result<int> Run(std::span<const std::string> arguments, const CommandEnvironment& environment) {
   TRY_ASSIGN(const SqlOptions options, Parse(arguments, ::isatty(environment.output) == 1));
   if (options.help) return WriteAll(environment.output, kUsage).transform([] { return 0; });
   TRY_ASSIGN(const std::unique_ptr<RemoteSession> session, RemoteSession::Open(environment, options.session));
 
   ScriptRunner preamble(*session, environment, {.times = false});
-  if (options.database) preamble.RunText(UseStatement(*options.database));
+  if (options.database) preamble.RunText(hiveql::UseStatement(*options.database));
   for (const std::string& file : options.init_files) preamble.RunFile(file);
   if (preamble.exit_code() != 0) return preamble.exit_code();
 

@@ -1,4 +1,4 @@
-#include "shell/sql/local_files.h"
+#include "hiveql/protocol/local_files.h"
 
 #include <unistd.h>
 
@@ -11,7 +11,7 @@
 #include "common/files.h"
 #include "common/text.h"
 
-namespace skep {
+namespace skep::hiveql {
 namespace {
 
 using std::filesystem::path;
@@ -123,4 +123,4 @@ Result<void> FinishExport(std::string_view local_folder, bool keep) {
   return SyncFolder(folder);
 }
 
-}  // namespace skep
+}  // namespace skep::hiveql

@@ -7,12 +7,14 @@
 #include "common/result.h"
 
 namespace skep {
-
 class FileSystem;
+}
+
+namespace skep::hiveql {
 
 // As Client::Upload, Download and FinishDownload in hiveql/session/context.h.
 Result<void> UploadLocalFiles(FileSystem& fs, std::string_view local_glob, const std::string& cluster_folder);
 Result<void> DownloadExport(FileSystem& fs, const std::string& cluster_folder, std::string_view local_folder);
 Result<void> FinishExport(std::string_view local_folder, bool keep);
 
-}  // namespace skep
+}  // namespace skep::hiveql
