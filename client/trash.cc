@@ -17,11 +17,6 @@ constexpr size_t kCheckpointLength = 12;
 // A mode, because a default ACL on the home would take the place of a umask.
 constexpr MkdirOptions kPrivate{.mode = 0700};
 
-Result<Path> TrashOf(std::string_view user) {
-  TRY_ASSIGN(const Path home, HomeFolder(user));
-  return home.Child(kTrash);
-}
-
 // `name` in `folder`, with the time after it if something is in the way. With `reuse_folder`, a folder is not.
 Result<Path> FreeName(FileSystem& cluster, const Path& folder, std::string_view name, bool reuse_folder) {
   int64_t millis = std::chrono::floor<std::chrono::milliseconds>(Clock::now()).time_since_epoch().count();
@@ -81,6 +76,11 @@ Result<void> Sweep(FileSystem& cluster, std::string_view user, std::chrono::minu
 }
 
 }  // namespace
+
+Result<Path> TrashOf(std::string_view user) {
+  TRY_ASSIGN(const Path home, HomeFolder(user));
+  return home.Child(kTrash);
+}
 
 bool IsInTrash(const FileSystem& cluster, const Path& path) {
   const Result<Path> trash = TrashOf(cluster.user());

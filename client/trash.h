@@ -13,6 +13,8 @@ class FileSystem;
 // yyMMddHHmmss in UTC, and is deleted once it is older than the retention.
 inline constexpr std::chrono::minutes kTrashRetention = std::chrono::hours(24);
 
+// /user/NAME/.Trash
+Result<Path> TrashOf(std::string_view user);
 // Whether `path` is the caller's trash or lies in it.
 bool IsInTrash(const FileSystem& cluster, const Path& path);
 

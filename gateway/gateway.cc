@@ -14,7 +14,7 @@
 
 // metastore
 
-// webhdfs
+#include "gateway/webhdfs/webhdfs.h"
 
 // console
 
@@ -30,7 +30,7 @@ constexpr auto kProtocols = std::to_array<Protocol>({
 
     {"metastore", "thrift", 9083, nullptr},
 
-    {"webhdfs", "http", 9870, nullptr},
+    {"webhdfs", "http", 9870, webhdfs::Start},
 
     {"console", "http", 8888, nullptr},
 });

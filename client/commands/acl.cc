@@ -2,16 +2,13 @@
 #include <algorithm>
 #include <array>
 
+#include "client/commands/attribute_text.h"
 #include "client/commands/command.h"
 #include "client/commands/formatting.h"
 #include "client/file_system.h"
-#include "common/text.h"
 
 namespace skep::commands {
 namespace {
-
-// In the order of pb::AclEntry::Kind.
-constexpr std::array<std::string_view, 4> kKinds = {"user", "group", "mask", "other"};
 
 void PrintEntries(const pb::AclReply& acl, Console& console) {
   std::array<uint32_t, 2> masks = {7, 7};  // Of the access ACL and the default one.
@@ -21,8 +18,7 @@ void PrintEntries(const pb::AclReply& acl, Console& console) {
   for (const pb::AclEntry& entry : acl.entries()) {
     const bool masked = !entry.name().empty() || entry.kind() == pb::AclEntry::GROUP;
     const uint32_t effective = entry.permissions() & (masked ? masks[entry.is_default()] : 7);
-    console.Line("{}{}:{}:{}{}", entry.is_default() ? "default:" : "", kKinds[entry.kind() % kKinds.size()],
-                 entry.name(), FormatAccess(entry.permissions()),
+    console.Line("{}{}", FormatAclEntry(entry),
                  effective != entry.permissions() ? "\t#effective:" + FormatAccess(effective) : "");
   }
 }
@@ -47,40 +43,10 @@ Result<void> Getfacl(Shell& shell, Arguments& arguments) {
   });
 }
 
-// [default:]kind:[name][:permissions]
-Result<pb::AclEntry> ParseEntry(std::string_view text, bool with_permissions) {
-  std::vector<std::string_view> fields = Split(text, ':');
-  while (!fields.empty() && fields.back().empty()) fields.pop_back();
-  pb::AclEntry entry;
-  entry.set_is_default(!fields.empty() && fields.front() == "default");
-  if (entry.is_default()) fields.erase(fields.begin());
-  const auto malformed = Fail(Code::kInvalidArgument, "Invalid <aclSpec> : {}", text);
-  if (fields.empty()) return malformed;
-
-  const auto* kind = std::ranges::find(kKinds, ToLower(fields[0]));
-  if (kind == kKinds.end()) return Fail(Code::kInvalidArgument, "Invalid type of acl in <aclSpec> :{}", text);
-  entry.set_kind(static_cast<pb::AclEntry::Kind>(kind - kKinds.begin()));
-  if (with_permissions ? fields.size() != 3 : fields.size() > 2) return malformed;
-  if (fields.size() > 1) entry.set_name(fields[1]);
-  if (!with_permissions) return entry;
-  for (uint32_t bits = 0; bits < 8; ++bits) {
-    entry.set_permissions(bits);
-    if (FormatAccess(bits) == fields[2]) return entry;
-  }
-  return Fail(Code::kInvalidArgument, "Invalid permission in <aclSpec> : {}", text);
-}
-
 Result<std::vector<pb::AclEntry>> TakeSpec(Arguments& arguments, bool with_permissions) {
   if (arguments.operands.empty()) return Fail(Code::kInvalidArgument, "Missing arguments: <acl_spec> <path>");
   if (arguments.operands.size() == 1) return Fail(Code::kInvalidArgument, "Missing either <acl_spec> or <path>");
-  const std::string spec = arguments.TakeFirst();
-  std::vector<pb::AclEntry> entries;
-  for (const std::string_view text : Split(spec, ',')) {
-    if (text.empty()) continue;
-    TRY_ASSIGN(entries.emplace_back(), ParseEntry(text, with_permissions));
-  }
-  if (entries.empty()) return Fail(Code::kInvalidArgument, "Missing <acl_spec> entry");
-  return entries;
+  return ParseAclSpec(arguments.TakeFirst(), with_permissions);
 }
 
 Result<pb::ChangeAclOp::Action> ChosenAction(const Arguments& arguments) {

@@ -1,9 +1,5 @@
 // getfattr and setfattr
-#include <absl/strings/escaping.h>
-
-#include <algorithm>
-#include <array>
-
+#include "client/commands/attribute_text.h"
 #include "client/commands/command.h"
 #include "client/file_system.h"
 #include "common/text.h"
@@ -12,36 +8,6 @@ namespace skep::commands {
 namespace {
 
 constexpr std::string_view kFeature = "extended attributes";
-
-// The namespace may be in any case.
-Result<std::string> CanonicalName(const std::string& name) {
-  constexpr std::array<std::string_view, 5> kNamespaces = {"user", "trusted", "security", "system", "raw"};
-  const size_t dot = name.find('.');
-  const std::string prefix = ToLower(name.substr(0, dot));
-  if (dot == std::string::npos || !std::ranges::contains(kNamespaces, prefix)) {
-    return Fail(Code::kInvalidArgument,
-                "An XAttr name must be prefixed with user/trusted/security/system/raw, followed by a '.'");
-  }
-  if (dot + 1 == name.size()) return Fail(Code::kInvalidArgument, "XAttr name cannot be empty.");
-  return prefix + name.substr(dot);
-}
-
-std::string Encode(const std::string& value, std::string_view encoding) {
-  if (encoding == "hex") return "0x" + ToHex(value);
-  if (encoding == "base64") return "0s" + absl::Base64Escape(value);
-  return '"' + value + '"';
-}
-
-Result<std::string> Decode(const std::string& text) {
-  if (text.size() >= 2 && text.starts_with('"') && text.ends_with('"')) return text.substr(1, text.size() - 2);
-  const std::string prefix = ToLower(text.substr(0, 2));
-  if (prefix != "0x" && prefix != "0s") return text;
-  std::string value;
-  if (prefix == "0x" ? absl::HexStringToBytes(text.substr(2), &value) : absl::Base64Unescape(text.substr(2), &value)) {
-    return value;
-  }
-  return Fail(Code::kInvalidArgument, "{} is not {}", text, prefix == "0x" ? "hexadecimal" : "base64");
-}
 
 Result<void> Getfattr(Shell& shell, Arguments& arguments) {
   TRY_ASSIGN(std::optional<std::string> name, shell.OrMisuse(arguments.TakeValue("-n")));
@@ -55,7 +21,7 @@ Result<void> Getfattr(Shell& shell, Arguments& arguments) {
   if (!all && !name) return shell.Misuse("Must specify '-n name' or '-d' option.");
   TRY(shell.OrMisuse(arguments.RequireOnePath(".")));
   if (!all) {
-    TRY_ASSIGN(name, shell.OrMisuse(CanonicalName(*name)));
+    TRY_ASSIGN(name, shell.OrMisuse(CanonicalXattrName(*name)));
   }
 
   return shell.WalkMatches(arguments.operands, recursive, [&](const Item& item) -> Result<void> {
@@ -66,7 +32,8 @@ Result<void> Getfattr(Shell& shell, Arguments& arguments) {
     for (const pb::Xattr& xattr : reply.xattrs()) {
       if (!all && xattr.name() != *name) continue;
       found = true;
-      shell.console().Line("{}{}", xattr.name(), xattr.value().empty() ? "" : "=" + Encode(xattr.value(), encoding));
+      shell.console().Line("{}{}", xattr.name(),
+                           xattr.value().empty() ? "" : "=" + EncodeXattr(xattr.value(), encoding));
     }
     if (!found) return Fail(Code::kNotFound, "At least one of the attributes provided was not found.");
     return {};
@@ -80,8 +47,8 @@ Result<void> Setfattr(Shell& shell, Arguments& arguments) {
   if (to_set && to_remove) return shell.Misuse("Can not specify both '-n name' and '-x name' option.");
   if (!to_set && !to_remove) return shell.Misuse("Must specify '-n name' or '-x name' option.");
   TRY(shell.OrMisuse(arguments.RequireOnePath(".")));
-  TRY_ASSIGN(const std::string name, shell.OrMisuse(CanonicalName(to_set ? *to_set : *to_remove)));
-  TRY_ASSIGN(const std::string value, Decode(text.value_or("")));
+  TRY_ASSIGN(const std::string name, shell.OrMisuse(CanonicalXattrName(to_set ? *to_set : *to_remove)));
+  TRY_ASSIGN(const std::string value, DecodeXattr(text.value_or("")));
   return shell.ForEachMatch(arguments.operands, [&](const Item& item) -> Result<void> {
     TRY_ASSIGN(const ClusterPath at, OnCluster(item, kFeature));
     return at.cluster.ChangeXattr(at.path, name, to_set ? std::optional<std::string_view>(value) : std::nullopt);
