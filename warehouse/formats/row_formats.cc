@@ -7,6 +7,8 @@
 #include "warehouse/formats/sequence/sequence_format.h"
 #include "warehouse/formats/text/text_reader.h"
 #include "warehouse/formats/text/text_writer.h"
+#include "warehouse/formats/text/verbatim_writer.h"
+#include "warehouse/formats/xml/xml_reader.h"
 
 namespace skep::warehouse {
 namespace {
@@ -22,15 +24,18 @@ Result<std::unique_ptr<SplitReader>> OpenRowFormatSplit(const pb::StorageFormat&
   if (format.has_text()) return OpenTextSplit(format.text(), std::move(spec), std::move(source), split);
   if (format.has_sequence()) return OpenSequenceSplit(format.sequence(), std::move(spec), std::move(source), split);
   if (format.has_rc()) return OpenRcSplit(format.rc(), std::move(spec), std::move(source), split);
+  if (format.has_xml()) return OpenXmlSplit(format.xml(), std::move(spec), std::move(source), split);
   if (format.has_avro()) return OpenAvroSplit(format.avro(), std::move(spec), std::move(source), split);
   return UnknownFormat();
 }
 
 Result<std::unique_ptr<RowWriter>> OpenRowFormatWriter(const pb::StorageFormat& format, std::vector<Column> columns,
                                                        ByteSink sink) {
+  if (format.text().verbatim()) return OpenVerbatimWriter(format, std::move(sink));
   if (format.has_text()) return OpenTextWriter(format, std::move(columns), std::move(sink));
   if (format.has_sequence()) return OpenSequenceWriter(format, std::move(columns), std::move(sink));
   if (format.has_rc()) return OpenRcWriter(format, std::move(columns), std::move(sink));
+  if (format.has_xml()) return Fail(Code::kUnsupported, "writing XML records is not supported; use LOAD DATA");
   if (format.has_avro())
     return Fail(Code::kUnsupported, "writing Avro is not supported; use LOAD DATA, or another format");
   return UnknownFormat();

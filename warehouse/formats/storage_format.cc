@@ -142,6 +142,19 @@ Result<void> ReadOrcProperties(const FormatProperties& properties, pb::OrcFormat
   return {};
 }
 
+Result<void> ReadRecordProperties(const FormatProperties& properties, std::span<const Column> columns,
+                                  pb::StorageFormat& format) {
+  const std::optional<std::string> element = properties.Find("skep.xml.element");
+  TRY_ASSIGN(const bool verbatim, properties.Flag("skep.text.verbatim"));
+  if (!element && !verbatim) return {};
+  if (columns.size() != 1 || columns.front().type.kind() != TypeKind::kString || element == "") {
+    return Fail(Code::kInvalidArgument, "{} one STRING column",
+                element ? "skep.xml.element needs a name, and" : "skep.text.verbatim needs");
+  }
+  element ? format.mutable_xml()->set_element(*element) : format.mutable_text()->set_verbatim(true);
+  return {};
+}
+
 Result<void> ReadProperties(Kind kind, std::string_view serde, const FormatProperties& properties,
                             std::span<const Column> columns, pb::StorageFormat& format) {
   const auto read_text = [&](pb::TextFormat& text) -> Result<void> {
@@ -162,7 +175,8 @@ Result<void> ReadProperties(Kind kind, std::string_view serde, const FormatPrope
     case kOrc:
       return ReadOrcProperties(properties, *format.mutable_orc());
     default:
-      return read_text(*format.mutable_text());
+      TRY(read_text(*format.mutable_text()));
+      return ReadRecordProperties(properties, columns, format);
   }
 }
 
@@ -201,6 +215,7 @@ Result<pb::StorageFormat> MakeStorageFormat(const StorageDescription& descriptio
 }
 
 bool IsSplittable(const pb::StorageFormat& format, std::string_view path) {
+  if (format.has_xml()) return !IsCompressedName(path);
   if (!format.has_text()) return true;
   if (IsCompressedName(path)) return HasSplittableBlocks(format.text(), path);
   // Finding out whether a split starts in quotes takes bytes that mean what they do in ASCII.

@@ -42,6 +42,7 @@ Result<void> CheckDelimiter(const std::string& delimiter, std::optional<char> es
 }  // namespace
 
 Result<Dialect> Dialect::Make(const pb::TextFormat& format, std::span<const Column> columns) {
+  if (format.verbatim()) return Bare("\n");
   Dialect dialect{.delimiters = {format.field_delimiter(), format.collection_delimiter(), format.map_key_delimiter()},
                   .escape = std::nullopt,
                   .null_text = format.null_text(),

@@ -1,0 +1,80 @@
+#include "warehouse/formats/text/verbatim_writer.h"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "warehouse/formats/output_codec.h"
+#include "warehouse/types/arrays.h"
+
+namespace skep::warehouse {
+namespace {
+
+class VerbatimWriter final : public RowWriter {
+ public:
+  VerbatimWriter(const pb::StorageFormat& format, ByteSink sink)
+      : separator_(format.text().field_delimiter()), sink_(std::move(sink)) {
+    if (const auto codec = HadoopCodec(format)) compressor_ = codecs::Encoder::For(*codec);
+  }
+
+  Result<void> Write(const Batch& batch) override {
+    lines_.clear();
+    AppendVerbatim(batch, separator_, "\n", lines_);
+    return Emit(lines_, /*last=*/false);
+  }
+
+  Result<void> Finish() override { return Emit("", /*last=*/true); }
+
+ private:
+  Result<void> Emit(std::string_view text, bool last) {
+    std::string compressed;
+    if (compressor_) {
+      compressor_->Encode(text, last, compressed);
+      text = compressed;
+    }
+    return text.empty() ? Result<void>() : sink_(text);
+  }
+
+  const std::string separator_;
+  const ByteSink sink_;
+  std::unique_ptr<codecs::Encoder> compressor_;
+  std::string lines_;
+};
+
+// Separators are nearly always one byte, for which a call of memcpy costs more than the row's other work.
+char* PutMark(char* out, std::string_view mark) {
+  if (mark.size() != 1) return std::ranges::copy(mark, out).out;
+  *out = mark.front();
+  return out + 1;
+}
+
+}  // namespace
+
+void AppendVerbatim(const Batch& batch, std::string_view separator, std::string_view line_end, std::string& lines) {
+  std::vector<std::pair<StringView, NullView>> columns;
+  size_t most = lines.size() + (batch.rows * line_end.size());
+  for (const ArrayPtr& column : batch.columns) {
+    columns.emplace_back(StringView(*column), NullView(*column));
+    const auto* offsets = Values<int32_t>(*column);
+    most += offsets[batch.rows] - offsets[0] + (batch.rows * separator.size());
+  }
+  lines.resize_and_overwrite(most, [&, before = lines.size()](char* start, size_t /*size*/) {
+    char* out = start + before;
+    for (int64_t row = 0; row < batch.rows; ++row) {
+      bool any = false;
+      for (const auto& [values, nulls] : columns) {
+        if (nulls[row]) continue;
+        if (std::exchange(any, true)) out = PutMark(out, separator);
+        out = std::ranges::copy(values[row], out).out;
+      }
+      out = PutMark(out, line_end);
+    }
+    return out - start;
+  });
+}
+
+std::unique_ptr<RowWriter> OpenVerbatimWriter(const pb::StorageFormat& format, ByteSink sink) {
+  return std::make_unique<VerbatimWriter>(format, std::move(sink));
+}
+
+}  // namespace skep::warehouse
