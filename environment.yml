@@ -36,6 +36,7 @@ dependencies:
   - libabseil
   - libarrow-acero=25
   - libarrow=25
+  - libboost-headers
   - libfuse3=3.18
   - libgrpc
   - libhwy

@@ -4,11 +4,8 @@
 // huge folder costs. One file in twenty has a block on three datanodes, which this program plays: no bytes are stored.
 // The others are empty, since those can be made a thousand to a call.
 #include <algorithm>
-#include <chrono>
-#include <csignal>
-#include <cstdio>
-#include <thread>
 
+#include "bench/measures.h"
 #include "client/file_system.h"
 #include "common/files.h"
 #include "common/random.h"
@@ -16,56 +13,15 @@
 #include "common/threads.h"
 #include "shell/cluster/local_cluster.h"
 
-namespace skep {
+namespace skep::bench {
 namespace {
-
-using Clock = std::chrono::steady_clock;
 
 constexpr size_t kFilesPerFolder = 1000;
 constexpr size_t kFilesPerBlock = 20;
 constexpr int kWriters = 128;
 constexpr int kDatanodes = 3;
-const std::string kNamenode = "namenode";
 
-void Print(std::string_view name, double value) {
-  std::puts(Format("{:<32} {:>12.3f}", name, value).c_str());
-  std::fflush(stdout);
-}
-
-Result<double> Seconds(const std::function<Result<void>()>& work) {
-  const auto start = Clock::now();
-  TRY(work());
-  return std::chrono::duration<double>(Clock::now() - start).count();
-}
-
-Result<void> PrintMilliseconds(std::string_view name, const std::function<Result<void>()>& work) {
-  TRY_ASSIGN(const double seconds, Seconds(work));
-  Print(Format("{}_ms", name), seconds * 1000);
-  return {};
-}
-
-Result<void> PrintRate(std::string_view name, size_t count, const std::function<Result<void>()>& work) {
-  TRY_ASSIGN(const double seconds, Seconds(work));
-  Print(Format("{}_per_s", name), static_cast<double>(count) / seconds);
-  return {};
-}
-
-Path At(std::string_view text) { return *Path::Parse(text); }
 Path FileAt(size_t index) { return At(Format("/files/{}/part-{:08}", index / kFilesPerFolder, index)); }
-
-Result<pid_t> NamenodePid(const Config& config) {
-  TRY_ASSIGN(const auto server, FindServer(config, kNamenode));
-  if (!server) return Fail(Code::kUnavailable, "the namenode has stopped");
-  return server->pid;
-}
-
-Result<void> PrintPeakMemory(const Config& config, std::string_view name) {
-  TRY_ASSIGN(const pid_t pid, NamenodePid(config));
-  TRY_ASSIGN(const std::string status, ReadFile(Format("/proc/{}/status", pid)));
-  constexpr std::string_view kField = "VmHWM:";
-  Print(name, std::strtod(status.c_str() + status.find(kField) + kField.size(), nullptr) / 1024);
-  return {};
-}
 
 Result<void> PlayDatanodes(FileSystem& fs) {
   for (int node = 1; node <= kDatanodes; ++node) {
@@ -79,29 +35,11 @@ Result<void> PlayDatanodes(FileSystem& fs) {
   return {};
 }
 
-Result<void> WriteFile(FileSystem& fs, const Path& path) {
-  const Lease lease = fs.NewLease();
-  pb::CreateRequest create;
-  create.set_path(path.str());
-  create.set_make_parents(true);
-  create.set_lease(lease.id());
-  create.set_with_block(true);
-  TRY_ASSIGN(const pb::OpenReply opened, fs.Call(nn::kCreate, create));
-  pb::CompleteRequest complete;
-  complete.mutable_file()->set_inode(opened.status().inode());
-  complete.mutable_file()->set_lease(lease.id());
-  *complete.mutable_last()->mutable_block() = opened.block().block();
-  complete.mutable_last()->mutable_block()->set_length(4096);
-  for (const pb::DatanodeInfo& node : opened.block().locations()) complete.mutable_last()->add_datanodes(node.id());
-  TRY(fs.Call(nn::kComplete, complete));
-  return {};
-}
-
 Result<void> FillFolder(FileSystem& fs, size_t first, size_t end) {
   pb::Transaction empty_files;
   for (size_t index = first; index < end; ++index) {
     if (index % kFilesPerBlock == 0) {
-      TRY(WriteFile(fs, FileAt(index)));
+      TRY(WritePlayedFile(fs, FileAt(index), 1, 4096, [](const pb::LocatedBlock&) {}));
     } else {
       empty_files.add_ops()->mutable_create()->set_path(FileAt(index).str());
     }
@@ -159,9 +97,7 @@ Result<void> Measure(const Config& config, const LocalCluster& cluster, size_t f
   TRY(PrintPeakMemory(config, "peak_writing_mib"));
 
   fs.reset();
-  TRY_ASSIGN(const pid_t pid, NamenodePid(config));
-  if (::kill(pid, SIGKILL) != 0) return FailErrno("kill the namenode");
-  while (NamenodePid(config)) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  TRY(KillNamenode(config));
   TRY(PrintMilliseconds("restart_to_first_read", [&]() -> Result<void> {
     TRY(cluster.StartServers({&kNamenode, 1}));
     TRY_ASSIGN(fs, FileSystem::Connect(config, secret, Identity::Service()));
@@ -176,19 +112,12 @@ Result<void> Measure(const Config& config, const LocalCluster& cluster, size_t f
 }
 
 Result<void> Run(std::span<char*> arguments) {
-  const auto count = [&](size_t index, int64_t fallback) {
-    return index < arguments.size() ? ParseInt(arguments[index]).value_or(0) : fallback;
-  };
-  const int64_t files = count(1, 10'000'000);
-  const int64_t entries = count(2, 1'000'000);
+  const int64_t files = CountArgument(arguments, 1, 10'000'000);
+  const int64_t entries = CountArgument(arguments, 2, 1'000'000);
   if (arguments.empty() || files < 1 || entries < 1 || std::filesystem::exists(arguments[0])) {
     return Fail(Code::kInvalidArgument, "usage: bench_namenode_scale NEW_FOLDER [FILES [FOLDER_ENTRIES]]");
   }
-  const std::filesystem::path home = std::filesystem::absolute(arguments[0]);
-  TRY(MakeFolders(home, 0755));
-  TRY_ASSIGN(const Config config, Config::FromHome(home));
-  TRY(Secret::Generate().Save(config.key_file()));
-  TRY(MakeFolders(config.run_dir(), 0755));
+  TRY_ASSIGN(const Config config, MakeHome(arguments[0], ""));
   const LocalCluster cluster(config);
   const Result<void> measured = Measure(config, cluster, files, entries);
   TRY(cluster.Stop());
@@ -196,10 +125,6 @@ Result<void> Run(std::span<char*> arguments) {
 }
 
 }  // namespace
-}  // namespace skep
+}  // namespace skep::bench
 
-int main(int argc, char** argv) {
-  const skep::Result<void> result = skep::Run({argv + 1, argv + argc});
-  if (!result) std::fprintf(stderr, "%s\n", result.error().message.c_str());
-  return result ? 0 : 1;
-}
+int main(int argc, char** argv) { return skep::bench::ExitCodeOf(skep::bench::Run({argv + 1, argv + argc})); }

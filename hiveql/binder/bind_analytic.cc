@@ -5,6 +5,8 @@
 
 #include "hiveql/binder/binder.h"
 #include "hiveql/binder/expression_binder.h"
+#include "hiveql/parser/grammar.h"
+#include "mrexec/functions/compound_aggregates.h"
 #include "mrexec/functions/window_functions.h"
 #include "mrexec/operators/window_frames.h"
 
@@ -22,6 +24,18 @@ Result<void> CheckFrame(const ast::Frame& frame, const Windows::Spec& spec) {
   if (spec.order_by.size() == 1 && mrexec::HasDistance(spec.order_by.front()->type)) return {};
   return FailAt(spec.position, Code::kInvalidArgument,
                 "RANGE with a distance needs ORDER BY one number, date or timestamp");
+}
+
+// Puts the call's argument in the place of x, and gives its DISTINCT and its window to the aggregates.
+void FillIn(ast::Expr& part, const ast::Expr& call) {
+  if (part.kind == Kind::kColumn) {
+    part = call.args.front();
+    return;
+  }
+  for (ast::Expr& arg : part.args) FillIn(arg, call);
+  if (part.kind != Kind::kCall || !mrexec::IsAggregate(part.text)) return;
+  part.over = call.over;
+  part.distinct = call.distinct;
 }
 
 }  // namespace
@@ -46,6 +60,21 @@ Result<ExprPtr> ExpressionBinder::BindAggregate(const ast::Expr& call) {
   TRY_ASSIGN(mrexec::AggregateCall resolved, rows.ResolveAggregate(call));
   return context_.columns.Reference(
       clause_.group_by->grouping().AddCall(std::move(resolved), call.distinct, context_.columns));
+}
+
+Result<ExprPtr> ExpressionBinder::BindCompoundAggregate(const ast::Expr& call) {
+  if (call.args.empty()) return FailAt(call.position, Code::kInvalidArgument, "{} needs a value", call.text);
+  TRY(context_.CheckSize(call.position));
+  const ast::Expr least{
+      .kind = Kind::kCall, .position = call.position, .text = "min", .args = {call.args.front()}, .over = call.over};
+  TRY_ASSIGN(const ExprPtr typical, Bind(least));
+  TRY_ASSIGN(const std::string text,
+             At(call.position, mrexec::CompoundAggregateText(call.text, typical->type, call.args.size())));
+  TRY_ASSIGN(std::vector<Token> tokens, TokenizeAt(text, call.position));
+  TokenCursor in(text, std::move(tokens));
+  TRY_ASSIGN(ast::Expr written_out, ParseExpression(in));
+  FillIn(written_out, call);
+  return Bind(written_out);
 }
 
 Result<ExprPtr> ExpressionBinder::BindGrouping(const ast::Expr& expr) {

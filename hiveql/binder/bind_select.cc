@@ -42,8 +42,10 @@ class SelectBinder {
     TRY_ASSIGN(node, Aggregate(std::move(node)));
     TRY_ASSIGN(node, std::move(list_subqueries_).Apply(context_, std::move(node)));
     if (generate_) node = logical::MakeNode(*std::move(generate_), std::move(node));
+    logical::Compute after_having = TakeWhatMustFollow(having);
     node = logical::AddCompute(std::move(node), std::move(computed_));
     TRY_ASSIGN(node, std::move(having_subqueries_).Filter(context_, std::move(node), std::move(having)));
+    node = logical::AddCompute(std::move(node), std::move(after_having));
     node = logical::AddCompute(std::move(windows_).Apply(context_.columns, std::move(node)), std::move(after_windows_));
     TRY_ASSIGN(node, std::move(last_subqueries_).Apply(context_, std::move(node)));
     node = logical::AddFilter(std::move(node), std::move(qualify));
@@ -54,6 +56,19 @@ class SelectBinder {
  private:
   static constexpr std::string_view kHaving = "HAVING";
   static constexpr std::string_view kQualify = "QUALIFY";
+
+  // No filter is pushed below a call such as assert_true, which must not see the groups that HAVING drops.
+  logical::Compute TakeWhatMustFollow(const std::vector<ExprPtr>& having) {
+    if (having.empty() || !having_subqueries_.empty()) return {};
+    const auto later = std::ranges::stable_partition(computed_.definitions, [&](const logical::Definition& item) {
+      return item.value->deterministic || std::ranges::any_of(having, [&](const ExprPtr& condition) {
+               return std::ranges::contains(mrexec::ReferencedColumns(*condition), item.column);
+             });
+    });
+    logical::Compute taken{.definitions = {later.begin(), later.end()}};
+    computed_.definitions.erase(later.begin(), later.end());
+    return taken;
+  }
 
   Result<logical::NodePtr> BindWhere(logical::NodePtr node) {
     if (!select_.where) return node;

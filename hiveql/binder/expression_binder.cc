@@ -8,6 +8,7 @@
 #include "hiveql/binder/user_code.h"
 #include "hiveql/parser/lexer.h"
 #include "hiveql/parser/suggestion.h"
+#include "mrexec/functions/compound_aggregates.h"
 #include "mrexec/functions/function_list.h"
 #include "mrexec/functions/table_function.h"
 #include "mrexec/functions/window_functions.h"
@@ -22,8 +23,6 @@ std::unexpected<Error> UnknownFunction(const BindContext& context, const ast::Ex
   return FailAt(call.position, Code::kNotFound, "unknown function {}{}", call.text,
                 DidYouMean(call.text, CallableNames(context)));
 }
-
-bool IsFunction(std::string_view name) { return std::ranges::binary_search(mrexec::FunctionNames(), name); }
 
 bool IsDefaultPartition(const ExprPtr& expr) {
   static const ExprPtr kName = mrexec::MakeString(std::string(warehouse::kDefaultPartition));
@@ -194,7 +193,8 @@ Result<std::vector<Field>> ExpressionBinder::ExpandStar(const ast::Expr& star) {
   for (Field& field : fields) uses_[field.column] = field.position = start;
   context_.terms += std::ssize(fields);
   TRY(context_.CheckSize(start));
-  if (context_.draft != nullptr) context_.EditView(start.offset, star.position.offset + 1, SpellOut(fields));
+  if (context_.draft != nullptr && star.text != ast::kUnwritten)
+    context_.EditView(start.offset, star.position.offset + 1, SpellOut(fields));
   return fields;
 }
 
@@ -214,6 +214,8 @@ Result<std::vector<ExprPtr>> ExpressionBinder::BindArguments(const ast::Expr& ca
 }
 
 Result<ExprPtr> ExpressionBinder::BindCall(const ast::Expr& call) {
+  if (call.text == ast::kWholeRow) return BindWholeRow(call.position);
+  if (mrexec::IsCompoundAggregate(call.text)) return BindCompoundAggregate(call);
   if (call.over) return BindWindowCall(call);
   if (mrexec::IsAggregate(call.text)) return BindAggregate(call);
   if (call.text == "grouping") return BindGrouping(call);
@@ -229,12 +231,19 @@ Result<ExprPtr> ExpressionBinder::BindCall(const ast::Expr& call) {
   return BindScalarCall(call);
 }
 
+Result<ExprPtr> ExpressionBinder::BindWholeRow(const Position& position) {
+  std::vector<ExprPtr> args;
+  for (const Field& field : scope_.Star(""))
+    args.append_range(std::array{mrexec::MakeString(field.name), Use(field, position)});
+  return At(position, mrexec::MakeCall("named_struct", std::move(args)));
+}
+
 Result<ExprPtr> ExpressionBinder::BindScalarCall(const ast::Expr& call) {
   TRY_ASSIGN(std::vector<ExprPtr> args, BindArguments(call));
   if (call.text == "like any" || call.text == "like all") return At(call.position, LikeEach(call.text, args));
   Result<ExprPtr> bound = At(
       call.position, call.text == "in_file" ? BindInFile(context_, args) : MakeCallOnKeys(context_, call.text, args));
-  if (HasCode(bound, Code::kNotFound) && !IsFunction(call.text)) {
+  if (HasCode(bound, Code::kNotFound) && !mrexec::IsBuiltIn(call.text)) {
     TRY_ASSIGN(bound, BindUserCall(context_, call, args));
     if (*bound == nullptr) return UnknownFunction(context_, call);
   }
@@ -247,7 +256,7 @@ Result<ExprPtr> ExpressionBinder::BindScalarCall(const ast::Expr& call) {
 
 Result<logical::Generate> ExpressionBinder::BindTableCall(const ast::Expr& call, const std::vector<ast::Name>& names) {
   if (call.kind != Kind::kCall || call.distinct || call.filtered || call.over || !mrexec::IsTableFunction(call.text)) {
-    if (call.kind == Kind::kCall && !IsFunction(call.text) &&
+    if (call.kind == Kind::kCall && !mrexec::IsBuiltIn(call.text) &&
         !std::ranges::contains(CallableNames(context_), call.text)) {
       return UnknownFunction(context_, call);
     }

@@ -52,6 +52,8 @@ class ExpressionBinder {
   Result<ExprPtr> BindField(const ast::Expr& expr);
   Result<std::vector<ExprPtr>> BindArguments(const ast::Expr& call);
   Result<ExprPtr> BindCall(const ast::Expr& call);
+  Result<ExprPtr> BindWholeRow(const Position& position);
+  Result<ExprPtr> BindCompoundAggregate(const ast::Expr& call);
   Result<ExprPtr> BindScalarCall(const ast::Expr& call);
 
   // bind_analytic.cc

@@ -89,11 +89,10 @@ Result<ExprPtr> BindUserCall(BindContext& context, const ast::Expr& call, const 
                                    : CallLibrary(context, std::get<TemporaryFunction>(own->second).function, args));
     }
   }
-  const size_t dot = call.text.find('.');
-  const std::string database = dot == std::string::npos ? context.facts.database : call.text.substr(0, dot);
-  TRY_ASSIGN(const auto stored, warehouse::FindFunction(context.snapshot, database, call.text.substr(dot + 1)));
+  TRY_ASSIGN(const auto stored, warehouse::FindCalledFunction(context.snapshot, context.facts.database, call.text));
   if (!stored) return nullptr;
-  if (dot == std::string::npos) context.EditView(call.position.offset, call.position.offset, QuoteName(database) + '.');
+  if (!call.text.contains('.'))
+    context.EditView(call.position.offset, call.position.offset, QuoteName(stored->database()) + '.');
   pb::LibraryFunction function;
   function.set_name(stored->name());
   function.set_library(stored->library());

@@ -30,6 +30,11 @@ struct Query;
 using QueryPtr = std::shared_ptr<const Query>;
 struct Window;
 
+// A call that users cannot name: a struct of all the columns of FROM.
+inline constexpr std::string_view kWholeRow = "whole row";
+// The text of a star that the parser made up.
+inline constexpr std::string_view kUnwritten = "unwritten";
+
 struct Expr {
   enum class Kind : uint8_t {
     kNull,

@@ -65,6 +65,11 @@ Result<void> ParseGroupBy(TokenCursor& in, ast::Select& select);  // After GROUP
 // parse_window.cc
 Result<ast::Window> ParseWindow(TokenCursor& in);  // After OVER.
 Result<ast::NamedWindow> ParseNamedWindow(TokenCursor& in);
+// PARTITION BY and ORDER BY, or their synonyms. Either may be absent.
+Result<void> ParsePartitioning(TokenCursor& in, ast::Window& window);
+
+// parse_partitioned_function.cc: what follows `name(ON input`.
+Result<ast::QueryPtr> ParsePartitionedFunction(TokenCursor& in, const ast::TableName& name, ast::FromPtr input);
 
 // parse_from.cc
 Result<ast::FromPtr> ParseFrom(TokenCursor& in);  // After FROM.

@@ -249,6 +249,12 @@ class Lexer {
 
 Result<std::vector<Token>> Tokenize(std::string_view text, Position start) { return Lexer(text, start).Run(); }
 
+Result<std::vector<Token>> TokenizeAt(std::string_view text, const Position& place) {
+  TRY_ASSIGN(std::vector<Token> tokens, Tokenize(text, place));
+  for (Token& token : tokens) token.position = place;
+  return tokens;
+}
+
 std::string QuoteName(std::string_view name) { return '`' + absl::StrReplaceAll(name, {{"`", "``"}}) + '`'; }
 
 }  // namespace skep::hiveql

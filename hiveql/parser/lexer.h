@@ -20,6 +20,8 @@ struct Token {
 
 // Drops comments and hints. The last token is kEnd.
 Result<std::vector<Token>> Tokenize(std::string_view text, Position start);
+// For text that is not a part of the statement: every token is at `place`.
+Result<std::vector<Token>> TokenizeAt(std::string_view text, const Position& place);
 
 // A name as it is written between backquotes, with them.
 std::string QuoteName(std::string_view name);

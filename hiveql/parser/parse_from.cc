@@ -109,6 +109,17 @@ bool SeesDerivedTable(const TokenCursor& in) {
   return in.Sees("as", ahead) || in.SeesAlias(ahead);
 }
 
+Result<FromPtr> ParseTable(TokenCursor& in);
+
+Result<FromPtr> ParseFunctionSource(TokenCursor& in, const ast::TableName& function) {
+  TRY_ASSIGN(FromPtr input, in.Nested([&] { return ParseTable(in); }));
+  ast::From from{.position = function.position};
+  TRY_ASSIGN(from.source, ParsePartitionedFunction(in, function, std::move(input)));
+  TRY_ASSIGN(from.alias, ParseOptionalAlias(in));
+  if (from.alias.empty()) from.alias = function.name;
+  return std::make_shared<const ast::From>(std::move(from));
+}
+
 Result<FromPtr> ParseTable(TokenCursor& in) {
   if (in.Sees("table ( values")) in.Next();
   TRY(Refuse(in, {{"table (", "TABLE (...) in FROM"}, {"uniquejoin", "UNIQUEJOIN"}}));
@@ -117,7 +128,7 @@ Result<FromPtr> ParseTable(TokenCursor& in) {
   if (!in.Sees("(")) {
     ast::TableSource source;
     TRY_ASSIGN(source.table, in.ExpectTableName());
-    if (in.Sees("( on")) return in.Unsupported("the partitioned table function " + source.table.name);
+    if (in.Accept("( on")) return ParseFunctionSource(in, source.table);
     TRY(ParseSample(in, source));
     TRY_ASSIGN(from.alias, ParseOptionalAlias(in));
     if (std::holds_alternative<std::monostate>(source.sample)) TRY(ParseSample(in, source));

@@ -79,7 +79,7 @@ Result<std::string> ParseConstantText(TokenCursor& in) {
 Result<Type> ParseTypeName(TokenCursor& in) {
   const Position start = in.position();
   if (in.Peek().kind != Token::Kind::kWord) return in.Expected("a type");
-  TRY(Refuse(in, {{"timestamp with", "TIMESTAMP WITH LOCAL TIME ZONE"}, {"uniontype", "UNIONTYPE"}}));
+  TRY(Refuse(in, {{"timestamp with", "TIMESTAMP WITH LOCAL TIME ZONE"}}));
   std::string text = in.Accept("double precision") ? "double" : in.Next().text;
   if (!in.Sees("(") && !in.Sees("<")) return At(start, warehouse::ParseType(text));
   for (int open = 0;;) {

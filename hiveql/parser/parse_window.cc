@@ -38,13 +38,7 @@ Result<ast::Frame> ParseFrame(TokenCursor& in) {
 
 }  // namespace
 
-Result<ast::Window> ParseWindow(TokenCursor& in) {
-  ast::Window window;
-  const bool parenthesized = in.Accept("(");
-  if (!parenthesized || (in.SeesName() && !in.Sees("by", 1))) {
-    TRY_ASSIGN(window.base, in.ExpectName("a window"));
-  }
-  if (!parenthesized) return window;
+Result<void> ParsePartitioning(TokenCursor& in, ast::Window& window) {
   const bool clustered = in.Accept("cluster by");
   if (clustered || in.Accept("partition by") || in.Accept("distribute by")) {
     TRY_ASSIGN(window.partition_by, ParseKeys(in));
@@ -52,6 +46,17 @@ Result<ast::Window> ParseWindow(TokenCursor& in) {
   if (!clustered && (in.Accept("order") || in.Accept("sort"))) {
     TRY_ASSIGN(window.order_by, ParseOrderKeys(in));
   }
+  return {};
+}
+
+Result<ast::Window> ParseWindow(TokenCursor& in) {
+  ast::Window window;
+  const bool parenthesized = in.Accept("(");
+  if (!parenthesized || (in.SeesName() && !in.Sees("by", 1))) {
+    TRY_ASSIGN(window.base, in.ExpectName("a window"));
+  }
+  if (!parenthesized) return window;
+  TRY(ParsePartitioning(in, window));
   if (in.Sees("rows") || in.Sees("range")) {
     TRY_ASSIGN(window.frame, ParseFrame(in));
   }

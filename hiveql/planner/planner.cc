@@ -42,7 +42,7 @@ BindContext MakeBindContext(const PlanContext& context) {
                       .order_by_positions = positions || settings.Bool("hive.orderby.position.alias"),
                       .column_patterns = settings.Choice("hive.support.quoted.identifiers") == "none",
                       .sample_seed = settings.Int("hive.sample.seednumber"),
-                      .code_timeout_ms = std::max<int64_t>(settings.Int("mapreduce.task.timeout"), 0),
+                      .code_timeout_ms = CodeTimeoutMs(settings),
                       .script_environment = AsEnvironment(settings)},
           .code = context.code,
           .read_file = context.read_file};

@@ -54,6 +54,10 @@ constexpr auto kKnown = std::to_array<Known>({
     {"hive.orderby.position.alias", "true", kBoolean},
     {"hive.resultset.use.unique.column.names", "true", kBoolean},
     {"hive.sample.seednumber", "0", kInteger},
+    {"hive.strict.checks.cartesian.product", "false", kBoolean},
+    {"hive.strict.checks.large.query", "false", kBoolean},
+    {"hive.strict.checks.no.partition.filter", "false", kBoolean},
+    {"hive.strict.checks.orderby.no.limit", "false", kBoolean},
     {"hive.support.quoted.identifiers", "column", "column|none"},
     {"hive.test.mode", "false", "false"},
     {"hive.transform.escape.input", "false", "false"},
@@ -119,5 +123,7 @@ std::string Settings::Choice(std::string_view name) const {
 bool Settings::Bool(std::string_view name) const { return Choice(name) == "true"; }
 
 int64_t Settings::Int(std::string_view name) const { return ParseInt(Choice(name)).value(); }
+
+int64_t CodeTimeoutMs(const Settings& settings) { return std::max<int64_t>(settings.Int("mapreduce.task.timeout"), 0); }
 
 }  // namespace skep::hiveql

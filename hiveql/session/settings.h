@@ -36,4 +36,7 @@ class Settings {
   Values values_;
 };
 
+// How long users' code may make no progress. Zero is for ever.
+int64_t CodeTimeoutMs(const Settings& settings);
+
 }  // namespace skep::hiveql

@@ -36,7 +36,9 @@ bool HasSameBinaryForm(const Type& written, const Type& read) {
   if (is_varint(written) && is_varint(read)) return true;
   // STRING alone has a mark for the empty value.
   if (written.IsString() && written.kind() != TypeKind::kString) return read.IsString();
-  if (written.kind() != read.kind() || written.fields().size() > read.fields().size()) return false;
+  if (written.kind() != read.kind() || written.IsUnion() != read.IsUnion() ||
+      written.fields().size() > read.fields().size())
+    return false;
   for (size_t i = 0; i < written.fields().size(); ++i) {
     if (!HasSameBinaryForm(written.fields()[i].type, read.fields()[i].type)) return false;
   }

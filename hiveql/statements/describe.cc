@@ -81,7 +81,7 @@ Result<void> DescribeColumn(const Subject& subject, const ast::DescribeTable& de
     }
     type = warehouse::Type(field->type);
   }
-  if (type.kind() != warehouse::TypeKind::kStruct) {
+  if (type.kind() != warehouse::TypeKind::kStruct || type.IsUnion()) {
     sheet.Row(path.back().text, type.ToString(),
               CommentOr(path.size() == 1 ? std::string_view(all[*index].comment()) : ""));
     return {};

@@ -52,7 +52,7 @@ Result<CodeFile> LocateOneFile(const std::string& source, const StatementContext
 }
 
 Result<void> CheckNotBuiltIn(std::string_view name, const Position& position) {
-  if (!std::ranges::binary_search(mrexec::FunctionNames(), name)) return {};
+  if (!mrexec::IsBuiltIn(name)) return {};
   return FailAt(position, Code::kAlreadyExists, "{} is a built-in function; choose another name", name);
 }
 
@@ -126,7 +126,7 @@ Result<void> Run(const ast::CreateFunction& create, StatementContext& context) {
   function.set_name(name.name);
   function.set_library(library.path);
   function.set_symbol(create.symbol);
-  function.set_timeout_ms(std::max<int64_t>(context.settings.Int("mapreduce.task.timeout"), 0));
+  function.set_timeout_ms(CodeTimeoutMs(context.settings));
   TRY_ASSIGN(*function.mutable_signature(), At(create.library_position, mrexec::ReadSignature(function)));
   if (create.temporary) {
     context.code.functions.insert_or_assign(name.name, TemporaryFunction{std::move(function), library});
@@ -155,11 +155,8 @@ Result<void> Run(const ast::DropFunction& drop, StatementContext& context) {
     if (MayBeMissing(drop.if_exists, context)) return {};
     return FailAt(drop.name.position, Code::kNotFound, "there is no function {}", drop.name.name);
   };
-  if (drop.name.database.empty()) {
-    if (std::ranges::binary_search(mrexec::FunctionNames(), drop.name.name)) {
-      return FailAt(drop.name.position, Code::kInvalidArgument, "{} is built in, and cannot be dropped",
-                    drop.name.name);
-    }
+  if (drop.name.database.empty() && mrexec::IsBuiltIn(drop.name.name)) {
+    return FailAt(drop.name.position, Code::kInvalidArgument, "{} is built in, and cannot be dropped", drop.name.name);
   }
   if (drop.temporary) return context.code.functions.erase(drop.name.name) > 0 ? Result<void>() : missing();
   return Commit(context, [&](warehouse::Change& change) -> Result<void> {
@@ -181,11 +178,8 @@ Result<std::optional<std::string>> DescribeUserFunction(const std::string& name,
     const auto* library = std::get_if<TemporaryFunction>(&own->second);
     return library != nullptr ? UsageOf(name, library->function.signature()) : name + " is a macro";
   }
-  const size_t dot = name.find('.');
   TRY_ASSIGN(warehouse::Snapshot snapshot, OpenSnapshot(context));
-  TRY_ASSIGN(
-      const auto stored,
-      FindFunction(snapshot, dot == std::string::npos ? context.database : name.substr(0, dot), name.substr(dot + 1)));
+  TRY_ASSIGN(const auto stored, FindCalledFunction(snapshot, context.database, name));
   return stored.transform([&](const pb::Function& function) { return UsageOf(name, function.signature()); });
 }
 

@@ -30,17 +30,16 @@ Type WiderString(const Type& a, const Type& b) {
 }
 
 bool SameShape(const Type& a, const Type& b) {
-  return !a.IsPrimitive() && a.kind() == b.kind() && a.fields().size() == b.fields().size();
+  return !a.IsPrimitive() && a.kind() == b.kind() && a.IsUnion() == b.IsUnion() &&
+         a.fields().size() == b.fields().size();
 }
 
 Result<Type> MergeFields(const Type& a, const Type& b, TypeRule rule) {
-  std::vector<warehouse::Column> fields = a.fields();
-  for (size_t i = 0; i < fields.size(); ++i) {
-    TRY_ASSIGN(fields[i].type, rule(fields[i].type, b.fields()[i].type));
+  std::vector<Type> children(a.fields().size());
+  for (size_t i = 0; i < children.size(); ++i) {
+    TRY_ASSIGN(children[i], rule(a.fields()[i].type, b.fields()[i].type));
   }
-  if (a.kind() == TypeKind::kArray) return Type::Array(fields[0].type);
-  if (a.kind() == TypeKind::kMap) return Type::Map(fields[0].type, fields[1].type);
-  return Type::Struct(std::move(fields));
+  return a.WithChildren(children);
 }
 
 // The literal as a value of `type`, or null unless that is exactly the same value.

@@ -18,7 +18,7 @@ constexpr int kMaxQuotedCharacters = 100;
 bool CanCast(const Type& from, const Type& to) {
   if (from == to || from.kind() == TypeKind::kVoid) return true;
   if (!from.IsPrimitive() || !to.IsPrimitive()) {
-    return from.kind() == to.kind() &&
+    return from.kind() == to.kind() && from.IsUnion() == to.IsUnion() &&
            std::ranges::equal(from.fields(), to.fields(), CanCast, &warehouse::Column::type, &warehouse::Column::type);
   }
   if (to.kind() == TypeKind::kVoid) return false;

@@ -174,7 +174,7 @@ Result<ExprPtr> MakeField(ExprPtr value, std::string_view field) {
   const Type holder = in_array ? value->type.element() : value->type;
   const auto found = std::ranges::find_if(
       holder.fields(), [&](const warehouse::Column& column) { return EqualsIgnoreCase(column.name, field); });
-  if (holder.kind() != TypeKind::kStruct || found == holder.fields().end()) {
+  if (holder.kind() != TypeKind::kStruct || holder.IsUnion() || found == holder.fields().end()) {
     return Fail(Code::kInvalidArgument, "{} has no field {}", value->type.ToString(), field);
   }
   const size_t index = found - holder.fields().begin();

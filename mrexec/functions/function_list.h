@@ -25,6 +25,7 @@ struct FunctionHelp {
 
 // Topic by topic.
 std::vector<FunctionHelp> ListFunctions();
+bool IsBuiltIn(std::string_view name);
 // Every name and alias, sorted.
 std::vector<std::string_view> FunctionNames();
 // The same without those that are refused.

@@ -4,8 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "common/text.h"
 #include "mrexec/functions/registry.h"
 #include "warehouse/types/bucket_hash.h"
+#include "warehouse/types/print.h"
 
 namespace skep::mrexec {
 namespace {
@@ -39,6 +41,23 @@ struct AssertTrue {
       SelectTrue(args[0], Rows(rows), passed);
       if (std::ssize(passed) < rows) return Fail(Code::kFailedPrecondition, "assert_true: assertion failed");
       return warehouse::MakeNulls(Type(), rows);
+    });
+  }
+};
+
+struct CardinalityViolation {
+  static constexpr Doc kDoc{"cardinality_violation", "cardinality_violation(a, ...)",
+                            "Fails the query, with its arguments in the message, if any row reaches it."};
+  static Result<ExprPtr> Bind(Call& call) {
+    call.deterministic = false;
+    std::vector<Type> types;
+    for (const ExprPtr& arg : call.args) types.push_back(arg->type);
+    const Type result(TypeKind::kInt);
+    return call.Finish(result, [types, result](Vectors args, int64_t rows) -> Result<ArrayPtr> {
+      if (rows == 0) return warehouse::MakeNulls(result, 0);
+      std::vector<std::string> values(args.size());
+      for (size_t i = 0; i < args.size(); ++i) warehouse::PrintValue(values[i], types[i], *args[i].array, 0);
+      return Fail(Code::kFailedPrecondition, "Cardinality Violation in Merge statement: {}", Join(values, ","));
     });
   }
 };
@@ -98,6 +117,7 @@ void RegisterMiscellany(Registry& registry) {
   registry.Add({"murmur_hash", "murmur_hash(a, ...)", "The hash code that version 2 of bucketing uses."},
                BindHash<warehouse::BucketVersion::kV2>);
   registry.Add<AssertTrue>();
+  registry.Add<CardinalityViolation>();
   registry.Add<Uuid>();
   registry.Add<TypeOf>();
   registry.Add<Version>();

@@ -44,6 +44,7 @@ constexpr auto kFamilies = std::to_array<Family>({
     {"Collections", RegisterConstructors},
     {"Collections", RegisterCollections},
     {"Collections", RegisterArrayEdits},
+    {"Collections", RegisterUnions},
     {"Bitmaps", RegisterBitmaps},
     {"Other functions", RegisterMiscellany},
     {"Aggregates", RegisterSums},
@@ -55,8 +56,11 @@ constexpr auto kFamilies = std::to_array<Family>({
     {"Aggregates", RegisterHistograms},
     {"Aggregates", RegisterNgrams},
     {"Aggregates", RegisterDistinctEstimate},
+    {"Aggregates", RegisterBloomFilters},
+    {"Aggregates", RegisterCompoundAggregates},
     {"Windows, grouping sets and subqueries", RegisterWindowFunctions},
     {"Table functions", RegisterTableFunctions},
+    {"Table functions", RegisterPartitionedTableFunctions},
     {kRefusedTopic, RegisterRefusals},
 });
 
@@ -147,6 +151,8 @@ std::vector<FunctionHelp> ListFunctions() {
   for (const Registry::Entry& entry : Registry::Get().entries()) functions.push_back(entry.help);
   return functions;
 }
+
+bool IsBuiltIn(std::string_view name) { return Registry::Get().Find(name) != nullptr; }
 
 std::vector<std::string_view> FunctionNames() {
   std::vector<std::string_view> names;

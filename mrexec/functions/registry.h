@@ -120,6 +120,7 @@ void RegisterTimeZones(Registry& registry);
 void RegisterConstructors(Registry& registry);
 void RegisterCollections(Registry& registry);
 void RegisterArrayEdits(Registry& registry);
+void RegisterUnions(Registry& registry);
 void RegisterBitmaps(Registry& registry);
 void RegisterMiscellany(Registry& registry);
 void RegisterSums(Registry& registry);
@@ -131,8 +132,11 @@ void RegisterPercentiles(Registry& registry);
 void RegisterHistograms(Registry& registry);
 void RegisterNgrams(Registry& registry);
 void RegisterDistinctEstimate(Registry& registry);
+void RegisterBloomFilters(Registry& registry);
+void RegisterCompoundAggregates(Registry& registry);
 void RegisterWindowFunctions(Registry& registry);
 void RegisterTableFunctions(Registry& registry);
+void RegisterPartitionedTableFunctions(Registry& registry);
 void RegisterRefusals(Registry& registry);
 
 }  // namespace skep::mrexec

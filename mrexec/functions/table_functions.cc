@@ -72,7 +72,7 @@ struct Inline {
   static Result<TableCall> Bind(Call& call) {
     TRY(call.CheckCount(1, 1));
     const Type type = call.type(0);
-    if (type.kind() != TypeKind::kArray || type.element().kind() != TypeKind::kStruct) {
+    if (type.kind() != TypeKind::kArray || type.element().kind() != TypeKind::kStruct || type.element().IsUnion()) {
       return call.Mismatch(0, "an array of structs");
     }
     const auto generate = [fields = type.element().fields().size()](const Batch& args,

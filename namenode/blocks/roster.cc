@@ -8,9 +8,22 @@ namespace skep::namenode {
 
 Roster::Roster(std::vector<Node> nodes) : nodes_(std::move(nodes)) {
   for (NodeId node = 0; node < size(); ++node) {
-    if (IsServing(node)) serving_.push_back(node);
+    if ((*this)[node].duty() == pb::DatanodeReport::IN_SERVICE) ++in_service_;
+    if (!IsServing(node)) continue;
+    serving_.push_back(node);
+    by_rack_[Info(node).rack()].push_back(node);
+    by_host_[Info(node).host()].push_back(node);
   }
-  serving_racks_ = CountRacks(serving_);
+}
+
+std::span<const NodeId> Roster::ServingOnRack(std::string_view rack) const {
+  const auto found = by_rack_.find(rack);
+  return found == by_rack_.end() ? std::span<const NodeId>() : found->second;
+}
+
+std::span<const NodeId> Roster::ServingOnHost(std::string_view host) const {
+  const auto found = by_host_.find(host);
+  return found == by_host_.end() ? std::span<const NodeId>() : found->second;
 }
 
 std::optional<NodeId> Roster::Find(std::string_view name) const {
@@ -39,9 +52,7 @@ size_t Roster::CountRacks(std::span<const NodeId> nodes) const {
 
 uint32_t Roster::DefaultReplication(uint32_t configured) const {
   if (configured != 0) return configured;
-  const auto in_service = std::ranges::count_if(
-      nodes_, [](const Node& node) { return node.report.duty() == pb::DatanodeReport::IN_SERVICE; });
-  return std::clamp<uint32_t>(in_service, 1, 3);
+  return std::clamp<uint32_t>(in_service_, 1, 3);
 }
 
 Health::Health(const pb::StoredBlock& block, const Roster& roster) : wanted(block.replication()) {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "common/proto/admin.pb.h"
@@ -25,6 +26,7 @@ class Roster {
   };
 
   explicit Roster(std::vector<Node> nodes);
+  Roster(Roster&&) = default;
 
   NodeId size() const { return nodes_.size(); }
   const pb::DatanodeReport& operator[](NodeId node) const { return nodes_[node].report; }
@@ -40,8 +42,11 @@ class Roster {
   // The share of its capacity that replicas take.
   double Utilisation(NodeId node) const;
 
+  const NodeList& serving() const { return serving_; }
+  std::span<const NodeId> ServingOnRack(std::string_view rack) const;
+  std::span<const NodeId> ServingOnHost(std::string_view host) const;
   size_t serving_count() const { return serving_.size(); }
-  size_t serving_racks() const { return serving_racks_; }
+  size_t serving_racks() const { return by_rack_.size(); }
   size_t CountRacks(std::span<const NodeId> nodes) const;
   // `configured`, or if that is 0, the number of datanodes in service, up to three.
   uint32_t DefaultReplication(uint32_t configured) const;
@@ -49,7 +54,10 @@ class Roster {
  private:
   std::vector<Node> nodes_;
   NodeList serving_;
-  size_t serving_racks_ = 0;
+  // The keys point into nodes_.
+  std::unordered_map<std::string_view, NodeList> by_rack_;
+  std::unordered_map<std::string_view, NodeList> by_host_;
+  size_t in_service_ = 0;
 };
 
 // How a sealed block stands against its replication.

@@ -37,7 +37,7 @@ TEST(Types, RefuseWhatHiveHasNot) {
   EXPECT_ERROR(ParseType("map<array<int>,int>"), Code::kInvalidArgument, "primitive");
   EXPECT_ERROR(ParseType("struct<a:int,A:int>"), Code::kInvalidArgument, "two fields named A");
   EXPECT_ERROR(ParseType("array<int"), Code::kInvalidArgument, "expected '>' at character 10");
-  EXPECT_ERROR(ParseType("uniontype<int>"), Code::kUnsupported, "uniontype");
+  EXPECT_ERROR(ParseType("uniontype<>"), Code::kInvalidArgument, "expected a type");
   std::string deep;
   for (int level = 0; level < 100'000; ++level) deep += "array<";
   EXPECT_ERROR(ParseType(deep), Code::kInvalidArgument, "100 levels");

@@ -19,6 +19,13 @@ Result<std::optional<pb::Function>> FindFunction(Snapshot& snapshot, std::string
   return found ? std::optional(std::move(function)) : std::nullopt;
 }
 
+Result<std::optional<pb::Function>> FindCalledFunction(Snapshot& snapshot, std::string_view current_database,
+                                                       std::string_view called) {
+  const size_t dot = called.find('.');
+  return FindFunction(snapshot, dot == std::string_view::npos ? current_database : called.substr(0, dot),
+                      called.substr(dot + 1));
+}
+
 Result<std::vector<pb::Function>> ListFunctions(Snapshot& snapshot, std::string_view database) {
   TRY_ASSIGN(const std::vector<pb::Record> records,
              snapshot.records().Scan(database.empty() ? std::string(kFunctionKeyPrefix) : FunctionKey(database, "")));

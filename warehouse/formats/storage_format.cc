@@ -210,6 +210,11 @@ Result<pb::StorageFormat> MakeStorageFormat(const StorageDescription& descriptio
   const FormatProperties properties(description);
   pb::StorageFormat format;
   TRY(ReadProperties(kind, classes.serde, properties, columns, format));
+  const auto with_union = std::ranges::find_if(columns, &Type::HoldsUnion, &Column::type);
+  if (with_union != columns.end() && (format.has_parquet() || format.text().has_json())) {
+    return Fail(Code::kUnsupported, "column {} has a UNIONTYPE, which Parquet and JSON tables cannot hold",
+                with_union->name);
+  }
   TRY(ChooseColumnarCodec([&](std::string_view name) { return properties.Find(name); }, format));
   return format;
 }

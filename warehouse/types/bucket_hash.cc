@@ -201,6 +201,7 @@ uint32_t Hash(const ValueView& values, int64_t row, BucketVersion version) {
       }
       return hash;
     case TypeKind::kStruct:
+      if (values.type().IsUnion()) return Hash(values.Chosen(row), row, version);
       for (const ValueView& field : children) hash = (hash * kMultiplier) + Hash(field, row, version);
       return hash;
     default:

@@ -30,6 +30,10 @@ void AppendJson(std::string& out, const ValueView& values, int64_t row) {
     out += "null";
   } else if (type.IsPrimitive()) {
     AppendJsonPrimitive(out, values, row);
+  } else if (type.IsUnion()) {
+    out += Format("{{{}:", values.Tag(row));
+    AppendJson(out, values.Chosen(row), row);
+    out += '}';
   } else if (type.kind() == TypeKind::kStruct) {
     out += '{';
     for (size_t i = 0; i < children.size(); ++i) {

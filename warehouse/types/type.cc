@@ -70,6 +70,9 @@ Result<void> ValidateAt(const Type& type, int depth) {
     default:
       break;
   }
+  if (type.IsUnion() && type.alternatives().size() > kMaxUnionAlternatives) {
+    return Fail(Code::kInvalidArgument, "a uniontype has at most {} alternatives", kMaxUnionAlternatives);
+  }
   std::set<std::string> names;
   for (const Column& field : type.fields()) {
     TRY(ValidateAt(field.type, depth + 1));
@@ -97,7 +100,9 @@ class TypeParser {
  private:
   Result<Type> Parse(int depth) {
     TRY(CheckDepth(depth));
-    TRY_ASSIGN(const TypeKind kind, ParseKind());
+    const std::string word = ToLower(Word());
+    if (word == "uniontype") return ParseAlternatives(depth);
+    TRY_ASSIGN(const TypeKind kind, ParseKind(word));
     switch (kind) {
       case TypeKind::kDecimal:
         return ParseDecimalSize();
@@ -129,14 +134,10 @@ class TypeParser {
     }
   }
 
-  Result<TypeKind> ParseKind() {
-    const std::string word = ToLower(Word());
+  Result<TypeKind> ParseKind(const std::string& word) {
     if (word.empty()) return Expected("a type");
     if (word == "integer") return TypeKind::kInt;
     if (word == "numeric") return TypeKind::kDecimal;
-    if (word == "uniontype") {
-      return Fail(Code::kUnsupported, "the type {} is not supported", word);
-    }
     const auto* found = std::ranges::find(kKindNames, word);
     if (found == kKindNames.end()) return Fail(Code::kInvalidArgument, "there is no type named {}", word);
     if (const size_t before = at_; word == "double" && ToLower(Word()) != "precision") at_ = before;
@@ -162,6 +163,16 @@ class TypeParser {
       fields.push_back({.name = std::move(name), .type = std::move(type)});
     }
     return Type::Struct(std::move(fields));
+  }
+
+  Result<Type> ParseAlternatives(int depth) {
+    TRY(Expect('<'));
+    std::vector<Type> alternatives;
+    for (bool more = true; more; more = Accept(',')) {
+      TRY_ASSIGN(alternatives.emplace_back(), Parse(depth + 1));
+    }
+    TRY(Expect('>'));
+    return Type::Union(alternatives);
   }
 
   Result<std::string> ParseFieldName() {
@@ -256,6 +267,29 @@ Type Type::Struct(std::vector<Column> fields) {
   return type;
 }
 
+Type Type::Union(std::span<const Type> alternatives) {
+  std::vector<Column> fields = {{.name = "tag", .type = Type(TypeKind::kTinyInt)}};
+  for (const Type& type : alternatives) fields.push_back({.name = Format("tag_{}", fields.size() - 1), .type = type});
+  Type type = Struct(std::move(fields));
+  type.is_union_ = true;
+  return type;
+}
+
+Type Type::WithChildren(std::span<const Type> children) const {
+  std::vector<Column> changed = fields();
+  for (size_t i = 0; i < changed.size(); ++i) changed[i].type = children[i];
+  Type type = *this;
+  type.fields_ = std::make_shared<const std::vector<Column>>(std::move(changed));
+  return type;
+}
+
+std::span<const Column> Type::alternatives() const {
+  CHECK(is_union_);
+  return std::span(*fields_).subspan(1);
+}
+
+bool Type::HoldsUnion() const { return is_union_ || std::ranges::any_of(fields(), &Type::HoldsUnion, &Column::type); }
+
 const Type& Type::element() const {
   CHECK(kind_ == TypeKind::kArray);
   return fields_->front().type;
@@ -302,21 +336,21 @@ int Type::FixedWidth() const {
 Result<void> Type::Validate() const { return ValidateAt(*this, 0); }
 
 std::string Type::ToString() const {
-  std::string text(kKindNames[std::to_underlying(kind_)]);
+  std::string text(is_union_ ? "uniontype" : kKindNames[std::to_underlying(kind_)]);
   if (kind_ == TypeKind::kDecimal) return Format("{}({},{})", text, size_, scale_);
   if (kind_ == TypeKind::kVarchar || kind_ == TypeKind::kChar) return Format("{}({})", text, size_);
   if (IsPrimitive()) return text;
   text += '<';
-  for (const Column& field : fields()) {
-    if (&field != fields().data()) text += ',';
-    if (kind_ == TypeKind::kStruct) text += FieldName(field.name) + ':';
+  for (const Column& field : is_union_ ? alternatives() : std::span(fields())) {
+    if (text.back() != '<') text += ',';
+    if (kind_ == TypeKind::kStruct && !is_union_) text += FieldName(field.name) + ':';
     text += field.type.ToString();
   }
   return text + '>';
 }
 
 bool Type::operator==(const Type& other) const {
-  return kind_ == other.kind_ && size_ == other.size_ && scale_ == other.scale_ &&
+  return kind_ == other.kind_ && is_union_ == other.is_union_ && size_ == other.size_ && scale_ == other.scale_ &&
          (fields_ == other.fields_ || fields() == other.fields());
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,6 +22,7 @@ inline constexpr int kMaxDecimalPrecision = 38;
 inline constexpr int kMaxVarcharLength = 65535;
 inline constexpr int kMaxCharLength = 255;
 inline constexpr int kMaxTypeDepth = 100;
+inline constexpr size_t kMaxUnionAlternatives = 128;
 
 // Each kind with its Arrow type. The numeric kinds up to kDouble are ordered from narrow to wide.
 enum class TypeKind : uint8_t {
@@ -43,7 +45,7 @@ enum class TypeKind : uint8_t {
   kIntervalDayTime,    // decimal128(38, 9): seconds
   kArray,              // list
   kMap,                // map; keys are never NULL
-  kStruct,             // struct
+  kStruct,             // struct; also a UNIONTYPE, which only printing and the file formats tell apart
 };
 
 struct Column;
@@ -62,6 +64,10 @@ class Type {
   static Type Array(Type element);
   static Type Map(Type key, Type value);
   static Type Struct(std::vector<Column> fields);
+  // A struct of a TINYINT `tag`, then `tag_0`, `tag_1` and so on, of which all but the chosen one are NULL.
+  static Type Union(std::span<const Type> alternatives);
+  // This ARRAY, MAP or STRUCT with other types for its fields().
+  [[nodiscard]] Type WithChildren(std::span<const Type> children) const;
 
   [[nodiscard]] TypeKind kind() const { return kind_; }
   [[nodiscard]] int precision() const { return size_; }
@@ -73,6 +79,8 @@ class Type {
   [[nodiscard]] const Type& value() const;
   // A STRUCT's fields; also an ARRAY's element, and a MAP's key and value. Empty for a primitive type.
   [[nodiscard]] const std::vector<Column>& fields() const;
+  // A union's fields after its tag.
+  [[nodiscard]] std::span<const Column> alternatives() const;
 
   [[nodiscard]] bool IsInteger() const { return kind_ >= TypeKind::kTinyInt && kind_ <= TypeKind::kBigInt; }
   [[nodiscard]] bool IsFloating() const { return kind_ == TypeKind::kFloat || kind_ == TypeKind::kDouble; }
@@ -83,6 +91,9 @@ class Type {
   [[nodiscard]] bool IsInterval() const {
     return kind_ == TypeKind::kIntervalYearMonth || kind_ == TypeKind::kIntervalDayTime;
   }
+  [[nodiscard]] bool IsUnion() const { return is_union_; }
+  // At any depth.
+  [[nodiscard]] bool HoldsUnion() const;
   [[nodiscard]] bool IsPrimitive() const { return kind_ < TypeKind::kArray; }
   // The bytes of one value in an Arrow array; 0 for VOID, BOOLEAN, strings, BINARY and collections.
   [[nodiscard]] int FixedWidth() const;
@@ -100,6 +111,7 @@ class Type {
   static constexpr int kDefaultPrecision = 10;
 
   TypeKind kind_ = TypeKind::kVoid;
+  bool is_union_ = false;
   int size_ = 0;
   int scale_ = 0;
   std::shared_ptr<const std::vector<Column>> fields_;

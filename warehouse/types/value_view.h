@@ -32,6 +32,10 @@ class ValueView {
   [[nodiscard]] int64_t Begin(int64_t row) const { return Get<int32_t>(row); }
   [[nodiscard]] int64_t End(int64_t row) const { return Get<int32_t>(row + 1); }
 
+  // Of a union that is not NULL.
+  [[nodiscard]] int Tag(int64_t row) const { return children_[0].Get<uint8_t>(row); }
+  [[nodiscard]] const ValueView& Chosen(int64_t row) const { return children_[Tag(row) + 1]; }
+
   // Appends a primitive value that is not NULL, as the Hive CLI prints it.
   void AppendPrimitive(std::string& out, int64_t row) const;
 

@@ -55,6 +55,13 @@ Result<Type> Translate(const AvroType& declared, int depth, int& parts) {
     }
     return Type::Struct(std::move(fields));
   }
+  if (type->kind == AvroKind::kUnion) {
+    std::vector<Type> alternatives;
+    for (const AvroType* branch : BranchesWithValues(*type)) {
+      TRY_ASSIGN(alternatives.emplace_back(), Translate(*branch, depth + 1, parts));
+    }
+    return Type::Union(alternatives);
+  }
   if (type->children.empty()) return PrimitiveOf(*type);
   TRY_ASSIGN(Type item, Translate(*type->children[0], depth + 1, parts));
   return type->kind == AvroKind::kMap ? Type::Map(Type(TypeKind::kString), std::move(item))
@@ -63,14 +70,18 @@ Result<Type> Translate(const AvroType& declared, int depth, int& parts) {
 
 }  // namespace
 
+std::vector<const AvroType*> BranchesWithValues(const AvroType& type) {
+  std::vector<const AvroType*> branches = type.children;
+  std::erase_if(branches, [](const AvroType* branch) { return branch->kind == AvroKind::kNull; });
+  return branches;
+}
+
 Result<const AvroType*> WithoutNull(const AvroType& type) {
   if (type.kind != AvroKind::kUnion) return &type;
-  const auto has_value = [](const AvroType* branch) { return branch->kind != AvroKind::kNull; };
-  if (type.children.empty() || std::ranges::count_if(type.children, has_value) > 1) {
-    return Fail(Code::kUnsupported, "an Avro union is supported only of null and one other type");
-  }
-  const auto found = std::ranges::find_if(type.children, has_value);
-  return found == type.children.end() ? type.children.front() : *found;
+  if (type.children.empty()) return Fail(Code::kUnsupported, "an Avro union of nothing is not supported");
+  const std::vector<const AvroType*> branches = BranchesWithValues(type);
+  if (branches.size() > 1) return &type;
+  return branches.empty() ? type.children.front() : branches.front();
 }
 
 Result<Type> HiveTypeOf(const AvroType& type) {

@@ -15,7 +15,9 @@ inline constexpr std::string_view kAvroSchemaUrlProperty = "avro.schema.url";
 // What the URL held when it was last set.
 inline constexpr std::string_view kAvroSchemaCopyProperty = "avro.schema.copy";
 
-// A union of null and one other type stands for that type. kUnsupported for other unions.
+// Of a union: the alternatives of its UNIONTYPE.
+std::vector<const containers::AvroType*> BranchesWithValues(const containers::AvroType& type);
+// A union of null and one other type stands for that type.
 Result<const containers::AvroType*> WithoutNull(const containers::AvroType& type);
 
 Result<Type> HiveTypeOf(const containers::AvroType& type);

@@ -6,6 +6,7 @@
 #include "common/text.h"
 #include "warehouse/formats/avro/avro_columns.h"
 #include "warehouse/formats/map_keys.h"
+#include "warehouse/types/unions.h"
 
 namespace skep::warehouse {
 namespace {
@@ -85,6 +86,8 @@ Result<ArrayPtr> AvroDecoder::Decode(const Type& type, const AvroType& stored, c
                                      std::vector<Cell> cells) {
   TRY_ASSIGN(const AvroType* value, WithoutNull(stored));
   if (value->kind == AvroKind::kNull) return MakeNulls(type, std::ssize(cells));
+  if (type.IsUnion()) return DecodeUnions(type, stored, std::move(cells));
+  if (value->kind == AvroKind::kUnion) return Mismatch(type, *value);
   if (declared != nullptr) declared = WithoutNull(*declared).value_or(nullptr);
   for (Cell& cell : cells) {
     if (IsNull(cell) || stored.kind != AvroKind::kUnion) continue;
@@ -102,6 +105,23 @@ Result<ArrayPtr> AvroDecoder::Decode(const Type& type, const AvroType& stored, c
     default:
       return type.IsPrimitive() ? DecodePrimitives(type, *value, cells) : Mismatch(type, *value);
   }
+}
+
+Result<ArrayPtr> AvroDecoder::DecodeUnions(const Type& type, const AvroType& stored, std::vector<Cell> cells) {
+  if (stored.kind != AvroKind::kUnion) return Mismatch(type, stored);
+  const std::vector<const AvroType*> branches = BranchesWithValues(stored);
+  if (branches.size() != type.alternatives().size()) return Mismatch(type, stored);
+  std::vector<int> tags(cells.size(), kNoTag);
+  for (size_t row = 0; row < cells.size(); ++row) {
+    if (IsNull(cells[row])) continue;
+    AvroCursor in(cells[row]);
+    const auto branch = std::ranges::find(branches, &in.Branch(stored));
+    if (branch != branches.end()) tags[row] = static_cast<int>(branch - branches.begin());
+    cells[row] = in.rest();
+  }
+  return MakeUnion(type, tags, [&](int tag) {
+    return Decode(type.alternatives()[tag].type, *branches[tag], nullptr, OnlyWithTag(tag, tags, cells, Cell()));
+  });
 }
 
 Result<ArrayPtr> AvroDecoder::DecodePrimitives(const Type& type, const AvroType& stored, Cells cells) {

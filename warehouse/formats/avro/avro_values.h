@@ -33,6 +33,7 @@ class AvroDecoder {
  private:
   Result<ArrayPtr> Decode(const Type& type, const containers::AvroType& stored, const containers::AvroType* declared,
                           std::vector<Cell> cells);
+  Result<ArrayPtr> DecodeUnions(const Type& type, const containers::AvroType& stored, std::vector<Cell> cells);
   Result<ArrayPtr> DecodePrimitives(const Type& type, const containers::AvroType& stored, Cells cells);
   Result<ArrayPtr> DecodeRecords(const Type& type, const containers::AvroType& stored,
                                  const containers::AvroType* declared, Cells cells);

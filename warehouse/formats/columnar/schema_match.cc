@@ -94,14 +94,6 @@ FieldPlaces MatchFields(std::span<const Column> wanted, std::span<const std::str
   return places;
 }
 
-Type WithChildren(const Type& type, std::span<const Type> children) {
-  if (type.kind() == TypeKind::kArray) return Type::Array(children[0]);
-  if (type.kind() == TypeKind::kMap) return Type::Map(children[0], children[1]);
-  std::vector<Column> fields = type.fields();
-  for (size_t i = 0; i < fields.size(); ++i) fields[i].type = children[i];
-  return Type::Struct(std::move(fields));
-}
-
 std::unexpected<Error> TypeMismatch(std::string_view found, const Type& wanted) {
   return Fail(Code::kInvalidArgument, "the file has {} where the table has {}", found, wanted.ToString());
 }

@@ -18,9 +18,6 @@ using FieldPlaces = std::vector<std::optional<size_t>>;
 // The place of each wanted field among a file's. A name matches in any case, though an exact match wins.
 FieldPlaces MatchFields(std::span<const Column> wanted, std::span<const std::string> names, bool by_position);
 
-// An ARRAY, MAP or STRUCT like `type`, with other types inside.
-Type WithChildren(const Type& type, std::span<const Type> children);
-
 std::unexpected<Error> TypeMismatch(std::string_view found, const Type& wanted);
 
 // Gives values from a file the table's type.

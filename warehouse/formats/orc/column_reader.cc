@@ -4,6 +4,8 @@
 #include <limits>
 #include <utility>
 
+#include "warehouse/types/unions.h"
+
 namespace skep::warehouse::orc {
 namespace {
 
@@ -11,7 +13,9 @@ class NestedReader final : public ValueReader {
  public:
   static Result<std::unique_ptr<ValueReader>> Open(Stripe& stripe, const Field& field) {
     auto reader = std::make_unique<NestedReader>(field.type);
-    if (field.type.kind() != TypeKind::kStruct) {
+    if (field.type.IsUnion()) {
+      reader->lengths_.emplace(stripe.Stream(field.column, meta::Stream::DATA), RunFormat::kBytes, false);
+    } else if (field.type.kind() != TypeKind::kStruct) {
       reader->lengths_.emplace(stripe.Integers(field.column, meta::Stream::LENGTH, false));
     }
     for (const Field& child : field.children) {
@@ -24,6 +28,7 @@ class NestedReader final : public ValueReader {
   explicit NestedReader(const Type& type) : type_(type) {}
 
   Result<Coded> Read(size_t count) override {
+    if (type_.IsUnion()) return ReadUnions(count);
     const Validity validity(static_cast<int64_t>(count));
     if (!lengths_) {
       TRY_ASSIGN(const std::vector<ArrayPtr> fields, ReadChildren(count));
@@ -44,6 +49,21 @@ class NestedReader final : public ValueReader {
   }
 
  private:
+  // Each child holds only the rows that have its tag.
+  Result<Coded> ReadUnions(size_t count) {
+    std::vector<uint8_t> stored(count);
+    TRY(lengths_->Read(std::span(stored)));
+    if (count > 0 && std::ranges::max(stored) >= children_.size()) return Damaged("a union has an unknown tag");
+    const std::vector<int> tags(stored.begin(), stored.end());
+    TRY_ASSIGN(ArrayPtr unions, MakeUnion(type_, tags, [&](int tag) -> Result<ArrayPtr> {
+                 std::vector<uint8_t> present(count);
+                 std::ranges::transform(tags, present.begin(), [&](int other) { return other == tag; });
+                 TRY_ASSIGN(Coded dense, children_[tag].Read(std::ranges::count(tags, tag)));
+                 return Materialize(Spread(std::move(dense), present));
+               }));
+    return Coded{.values = std::move(unions)};
+  }
+
   Result<std::vector<ArrayPtr>> ReadChildren(size_t count) {
     std::vector<ArrayPtr> arrays;
     for (ColumnReader& child : children_) {
@@ -53,7 +73,7 @@ class NestedReader final : public ValueReader {
   }
 
   const Type& type_;
-  std::optional<IntegerReader> lengths_;
+  std::optional<IntegerReader> lengths_;  // For a union, its tags.
   std::vector<ColumnReader> children_;
 };
 

@@ -47,23 +47,15 @@ Unsigned Unzigzag(Unsigned value) {
 }
 
 inline constexpr auto kKinds = std::to_array<std::pair<meta::Type::Kind, TypeKind>>({
-    {meta::Type::BOOLEAN, TypeKind::kBoolean},
-    {meta::Type::TINYINT, TypeKind::kTinyInt},
-    {meta::Type::SMALLINT, TypeKind::kSmallInt},
-    {meta::Type::INT, TypeKind::kInt},
-    {meta::Type::BIGINT, TypeKind::kBigInt},
-    {meta::Type::FLOAT, TypeKind::kFloat},
-    {meta::Type::DOUBLE, TypeKind::kDouble},
-    {meta::Type::STRING, TypeKind::kString},
-    {meta::Type::BINARY, TypeKind::kBinary},
-    {meta::Type::TIMESTAMP, TypeKind::kTimestamp},
-    {meta::Type::ARRAY, TypeKind::kArray},
-    {meta::Type::MAP, TypeKind::kMap},
-    {meta::Type::STRUCT, TypeKind::kStruct},
-    {meta::Type::DECIMAL, TypeKind::kDecimal},
-    {meta::Type::DATE, TypeKind::kDate},
-    {meta::Type::VARCHAR, TypeKind::kVarchar},
-    {meta::Type::CHAR, TypeKind::kChar},
+    {meta::Type::BOOLEAN, TypeKind::kBoolean},   {meta::Type::TINYINT, TypeKind::kTinyInt},
+    {meta::Type::SMALLINT, TypeKind::kSmallInt}, {meta::Type::INT, TypeKind::kInt},
+    {meta::Type::BIGINT, TypeKind::kBigInt},     {meta::Type::FLOAT, TypeKind::kFloat},
+    {meta::Type::DOUBLE, TypeKind::kDouble},     {meta::Type::STRING, TypeKind::kString},
+    {meta::Type::BINARY, TypeKind::kBinary},     {meta::Type::TIMESTAMP, TypeKind::kTimestamp},
+    {meta::Type::ARRAY, TypeKind::kArray},       {meta::Type::MAP, TypeKind::kMap},
+    {meta::Type::STRUCT, TypeKind::kStruct},     {meta::Type::UNIONTYPE, TypeKind::kStruct},
+    {meta::Type::DECIMAL, TypeKind::kDecimal},   {meta::Type::DATE, TypeKind::kDate},
+    {meta::Type::VARCHAR, TypeKind::kVarchar},   {meta::Type::CHAR, TypeKind::kChar},
     {meta::Type::INSTANT, TypeKind::kTimestamp},
 });
 

@@ -228,7 +228,8 @@ class OrcFile final : public ColumnarFile {
     if (!stored.has_kind() || kind == kKinds.end()) {
       return Fail(Code::kUnsupported, "ORC's type {} is not supported", stored.has_kind() ? name : "of this column");
     }
-    if (wanted.IsPrimitive() ? !Type(kind->second).IsPrimitive() : kind->second != wanted.kind()) {
+    if ((wanted.IsPrimitive() ? !Type(kind->second).IsPrimitive() : kind->second != wanted.kind()) ||
+        wanted.IsUnion() != (stored.kind() == meta::Type::UNIONTYPE)) {
       return TypeMismatch(ToLower(name), wanted);
     }
     if (wanted.IsPrimitive()) {
@@ -238,13 +239,17 @@ class OrcFile final : public ColumnarFile {
           footer.calendar() == meta::Footer::UNKNOWN ? footer.writer() == 0 : footer.calendar() == meta::Footer::HYBRID;
       return field;
     }
-    TRY_ASSIGN(const FieldPlaces places, Places(stored, wanted.fields(), false));
+    const std::span parts = wanted.IsUnion() ? wanted.alternatives() : std::span(wanted.fields());
+    if (wanted.IsUnion() && !std::cmp_equal(stored.children_size(), parts.size())) {
+      return TypeMismatch(Format("a union of {} types", stored.children_size()), wanted);
+    }
+    TRY_ASSIGN(const FieldPlaces places, Places(stored, parts, false));
     std::vector<Type> types;
     for (size_t i = 0; i < places.size(); ++i) {
-      TRY_ASSIGN(field.children.emplace_back(), BindChild(stored, places[i], wanted.fields()[i].type));
+      TRY_ASSIGN(field.children.emplace_back(), BindChild(stored, places[i], parts[i].type));
       types.push_back(field.children.back().type);
     }
-    field.type = WithChildren(wanted, types);
+    field.type = wanted.IsUnion() ? Type::Union(types) : wanted.WithChildren(types);
     return field;
   }
 

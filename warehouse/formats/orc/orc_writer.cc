@@ -188,14 +188,14 @@ class OrcWriter final : public RowWriter {
     types_.push_back(&type);
     footer_.add_statistics()->set_values(0);
     meta::Type& stored = *footer_.add_types();
-    stored.set_kind(kind->first);
+    stored.set_kind(type.IsUnion() ? meta::Type::UNIONTYPE : kind->first);
     if (type.kind() == TypeKind::kChar || type.kind() == TypeKind::kVarchar) stored.set_length(type.length());
     if (type.kind() == TypeKind::kDecimal) {
       stored.set_precision(type.precision());
       stored.set_scale(type.scale());
     }
-    for (const Column& field : type.fields()) {
-      if (type.kind() == TypeKind::kStruct) stored.add_names(field.name);
+    for (const Column& field : type.IsUnion() ? type.alternatives() : std::span(type.fields())) {
+      if (stored.kind() == meta::Type::STRUCT) stored.add_names(field.name);
       stored.add_children(footer_.types_size());
       TRY(AddType(field.type));
     }
@@ -206,6 +206,7 @@ class OrcWriter final : public RowWriter {
     TRY_ASSIGN(const ArrayPtr values, columns_[column]->Write(array));
     const meta::Type& stored = footer_.types(static_cast<int>(column));
     if (stored.children().empty() || values->length() == 0) return {};
+    if (stored.kind() == meta::Type::UNIONTYPE) return WriteAlternatives(stored, Children(*values));
     for (int i = 0; ArrayPtr& child : Children(*values)) {
       if (stored.kind() != meta::Type::STRUCT) {
         const auto* offsets = Values<int32_t>(*values);
@@ -214,6 +215,17 @@ class OrcWriter final : public RowWriter {
       const Result<void> written = WriteColumn(stored.children(i), child);
       if (!written) return column == 0 ? WithContext(written, "column " + stored.names(i)) : written;
       ++i;
+    }
+    return {};
+  }
+
+  // Each holds only the rows that have its tag.
+  Result<void> WriteAlternatives(const meta::Type& stored, const std::vector<ArrayPtr>& fields) {
+    std::vector<Selection> rows(stored.children_size());
+    for (uint32_t row = 0; const uint8_t tag : SpanOf<uint8_t>(*fields[0])) rows[tag].push_back(row++);
+    for (int tag = 0; tag < stored.children_size(); ++tag) {
+      TRY_ASSIGN(const ArrayPtr chosen, Take(*fields[tag + 1], rows[tag]));
+      TRY(WriteColumn(stored.children(tag), chosen));
     }
     return {};
   }

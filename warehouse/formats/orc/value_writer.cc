@@ -58,6 +58,8 @@ void AddLengths(IntegerWriter& out, const arrow::Array& values) {
   for (int64_t row = 0, rows = values.length(); row < rows; ++row) out.Add(offsets[row + 1] - offsets[row]);
 }
 
+void AddTags(ByteWriter& out, const arrow::Array& unions) { AddNumbers<char, ByteWriter>(out, *Children(unions)[0]); }
+
 class StructEncoder final : public ValueWriter {
  public:
   Result<void> Write(const arrow::Array& /*values*/) override { return {}; }
@@ -258,6 +260,7 @@ std::unique_ptr<ValueWriter> ValueWriter::Make(const Type& type, const ChunkCode
     case TypeKind::kMap:
       return MakeOneStream<IntegerWriter>(Stream::LENGTH, AddLengths, codec, false);
     case TypeKind::kStruct:
+      if (type.IsUnion()) return MakeOneStream<ByteWriter>(Stream::DATA, AddTags, codec);
       return std::make_unique<StructEncoder>();
     default:
       return std::make_unique<StringEncoder>(codec, type.IsString());

@@ -110,7 +110,7 @@ class Binder {
     std::vector<Type> types;
     types.reserve(shape.children.size());
     for (const Shape& child : shape.children) types.push_back(child.type);
-    shape.type = WithChildren(wanted, types);
+    shape.type = wanted.WithChildren(types);
     return shape;
   }
 

@@ -3,6 +3,7 @@
 #include "client/containers/cursor.h"
 #include "warehouse/formats/map_keys.h"
 #include "warehouse/formats/rcfile/lazy_binary.h"
+#include "warehouse/types/unions.h"
 
 namespace skep::warehouse {
 namespace {
@@ -75,7 +76,7 @@ class Decoder {
       case TypeKind::kTimestamp:
         return FixedFromCells<Int128>(type, cells, Whole(ReadTimestamp));
       case TypeKind::kStruct:
-        return DecodeStructs(type, cells);
+        return type.IsUnion() ? DecodeUnions(type, cells) : DecodeStructs(type, cells);
       case TypeKind::kArray:
       case TypeKind::kMap:
         return DecodeCollections(type, cells);
@@ -121,6 +122,24 @@ class Decoder {
       TRY_ASSIGN(children.emplace_back(), Decode(fields[i].type, parts[i]));
     }
     return MakeStruct(type, ValidityOf(cells), children);
+  }
+
+  // A byte for the tag, and then the value unless it is NULL.
+  Result<ArrayPtr> DecodeUnions(const Type& type, Cells cells) {
+    std::vector<int> tags(cells.size(), kNoTag);
+    std::vector<Cell> values(cells.size());
+    for (size_t row = 0; row < cells.size(); ++row) {
+      if (IsNull(cells[row])) continue;
+      Cursor in(cells[row]);
+      const auto tag = in.BigEndian<uint8_t>();
+      if (tag >= type.alternatives().size()) in.Fail();
+      if (in.ok()) tags[row] = tag;
+      if (in.ok() && !in.done()) values[row] = TakePart(type.alternatives()[tag].type, in);
+      ok_ &= in.done();
+    }
+    return MakeUnion(type, tags, [&](int tag) {
+      return Decode(type.alternatives()[tag].type, OnlyWithTag(tag, tags, values, Cell()));
+    });
   }
 
   // A count, a bit for each element or each key and value that is not NULL, and then those.

@@ -34,11 +34,8 @@ void AppendBinaryTimestamp(std::string& out, Int128 nanos) {
 
 void AppendBare(std::string& out, const ValueView& values, int64_t row);
 
-// Within a collection. Sets bit `index` of the bytes at `bits`, unless the value is NULL.
-void AppendPart(std::string& out, const ValueView& values, int64_t row, size_t bits, size_t index) {
-  if (values.IsNull(row)) return;
-  char& byte = out[bits + (index / 8)];
-  byte = static_cast<char>(byte | (1 << (index % 8)));
+// A value that is not NULL, within a collection or a union.
+void AppendSized(std::string& out, const ValueView& values, int64_t row) {
   const Type& type = values.type();
   if (type.IsString() || type.kind() == TypeKind::kBinary) {
     std::string text;
@@ -52,8 +49,21 @@ void AppendPart(std::string& out, const ValueView& values, int64_t row, size_t b
   if (!type.IsPrimitive()) codecs::StoreBigEndian<uint32_t>(&out[start], out.size() - start - sizeof(uint32_t));
 }
 
+// Also sets bit `index` of the bytes at `bits`, unless the value is NULL.
+void AppendPart(std::string& out, const ValueView& values, int64_t row, size_t bits, size_t index) {
+  if (values.IsNull(row)) return;
+  char& byte = out[bits + (index / 8)];
+  byte = static_cast<char>(byte | (1 << (index % 8)));
+  AppendSized(out, values, row);
+}
+
 void AppendParts(std::string& out, const ValueView& values, int64_t row) {
   const std::vector<ValueView>& children = values.children();
+  if (values.type().IsUnion()) {
+    out += static_cast<char>(values.Tag(row));
+    if (!values.Chosen(row).IsNull(row)) AppendSized(out, values.Chosen(row), row);
+    return;
+  }
   size_t bits = 0;
   if (values.type().kind() == TypeKind::kStruct) {
     for (size_t i = 0; i < children.size(); ++i) {

@@ -62,6 +62,7 @@ class FieldDecoder {
   Field CutPart(Field& rest, size_t level) const;
   // The elements of ARRAYs or the entries of MAPs, and the offsets of each collection's.
   std::vector<Field> SplitItems(std::span<const Field> fields, size_t level, std::vector<int32_t>& offsets) const;
+  Result<ArrayPtr> DecodeUnions(const Type& type, std::span<const Field> fields, size_t level);
   Result<ArrayPtr> DecodeNested(const Type& type, std::span<Field> fields, size_t level);
   Result<std::vector<ArrayPtr>> DecodeEntries(const Type& type, std::vector<Field> entries, size_t level,
                                               std::vector<int32_t>& offsets);

@@ -2,9 +2,10 @@
 #include <string>
 #include <utility>
 
+#include "common/text.h"
 #include "warehouse/formats/map_keys.h"
 #include "warehouse/formats/text/field_decoder.h"
-#include "warehouse/types/arrays.h"
+#include "warehouse/types/unions.h"
 
 namespace skep::warehouse {
 
@@ -42,7 +43,25 @@ Result<std::vector<ArrayPtr>> FieldDecoder::DecodeEntries(const Type& type, std:
   return std::vector{std::move(keys), std::move(values)};
 }
 
+// The tag, a delimiter, and the value.
+Result<ArrayPtr> FieldDecoder::DecodeUnions(const Type& type, std::span<const Field> fields, size_t level) {
+  std::vector<Field> values(fields.begin(), fields.end());
+  std::vector<int> tags;
+  tags.reserve(values.size());
+  for (Field& value : values) {
+    const Field head = CutPart(value, level);
+    const int64_t tag = head.missing() ? kNoTag : ParseInt(TextOf(head)).value_or(kNoTag);
+    tags.push_back(tag >= 0 && tag < std::ssize(type.alternatives()) ? static_cast<int>(tag) : kNoTag);
+    if (tags.back() == kNoTag && head.size() > 0) NoteUnparsed(head, type);
+  }
+  return MakeUnion(type, tags, [&](int tag) {
+    std::vector<Field> chosen = OnlyWithTag(tag, tags, values, kMissingField);
+    return Decode(type.alternatives()[tag].type, chosen, level + 1);
+  });
+}
+
 Result<ArrayPtr> FieldDecoder::DecodeNested(const Type& type, std::span<Field> fields, size_t level) {
+  if (type.IsUnion()) return DecodeUnions(type, fields, level);
   Validity validity(std::ssize(fields));
   for (int64_t row = 0; const Field field : fields) {
     if (field.missing()) validity.SetNull(row);

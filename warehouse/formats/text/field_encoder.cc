@@ -81,6 +81,9 @@ Result<void> FieldEncoder::AppendValue(std::string& out, const ValueView& values
   const size_t start = out.size();
   if (values.type().IsPrimitive()) {
     TRY(AppendPrimitive(out, values, row));
+  } else if (values.type().IsUnion()) {
+    TRY(AppendPart(out, values.children().front(), row, level, Ending::kDelimiter));
+    TRY(AppendPart(out, values.Chosen(row), row, level, Ending::kRest));
   } else if (values.type().kind() == TypeKind::kStruct) {
     for (const ValueView& field : values.children()) {
       TRY(AppendPart(out, field, row, level,
