@@ -42,7 +42,7 @@ skep_library(mrexec PCH arrow LINKS skep_warehouse pugixml utf8proc)
 skep_library(hiveql/protocol PCH core LINKS skep_client)
 skep_library(hiveql PCH arrow LINKS skep_mrexec skep_hiveql_protocol)
 
-skep_library(gateway PCH arrow LINKS skep_hiveql)
+skep_library(gateway PCH arrow LINKS skep_hiveql thrift)
 
 skep_library(shell PCH core LINKS skep_fuse skep_hiveql_protocol pugixml readline)
 skep_library(server PCH arrow LINKS skep_namenode skep_datanode skep_gateway)

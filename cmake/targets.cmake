@@ -17,6 +17,7 @@ function(skep_precompiled_header name)
   file(CONFIGURE OUTPUT CMakeFiles/pch_${name}.dir/cmake_pch.hxx.pch.sum CONTENT "${name} ${texts}")
 endfunction()
 
+find_program(THRIFT_COMPILER thrift REQUIRED)
 add_custom_target(generated_sources)
 
 # The files under FOLDER that match PATTERN and that no earlier library has taken.
@@ -28,8 +29,8 @@ function(skep_take_files output folder pattern)
   set(${output} ${files} PARENT_SCOPE)
 endfunction()
 
-# Compiles the .proto files under FOLDER into the library skep_NAME.
-function(skep_add_protos name folder)
+# Compiles the .proto and .thrift files under FOLDER into the library skep_NAME.
+function(skep_add_messages name folder)
   skep_take_files(protos ${folder} *.proto)
   set(generated)
   foreach(proto IN LISTS protos)
@@ -40,6 +41,18 @@ function(skep_add_protos name folder)
       COMMAND protobuf::protoc -I${PROJECT_SOURCE_DIR} --cpp_out=${SKEP_GENERATED} ${proto}
       DEPENDS ${PROJECT_SOURCE_DIR}/${proto}
       WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    list(APPEND generated ${files})
+  endforeach()
+  skep_take_files(definitions ${folder} *.thrift)
+  foreach(definition IN LISTS definitions)
+    string(REGEX REPLACE "\\.thrift$" "" stem ${SKEP_GENERATED}/${definition})
+    cmake_path(GET stem PARENT_PATH output)
+    set(files ${stem}_types.cpp ${stem}_types.h)
+    add_custom_command(
+      OUTPUT ${files}
+      COMMAND ${THRIFT_COMPILER} --gen cpp:moveable_types,no_default_operators -out ${output}
+              ${PROJECT_SOURCE_DIR}/${definition}
+      DEPENDS ${PROJECT_SOURCE_DIR}/${definition})
     list(APPEND generated ${files})
   endforeach()
   set_source_files_properties(${generated} PROPERTIES COMPILE_OPTIONS -w)
@@ -56,7 +69,7 @@ function(skep_library folder)
   list(FILTER sources EXCLUDE REGEX "/main\\.cc$")
   string(REPLACE / _ name ${folder})
   add_library(skep_${name} STATIC ${sources})
-  skep_add_protos(${name} ${folder})
+  skep_add_messages(${name} ${folder})
   target_link_libraries(skep_${name} PUBLIC ${arg_LINKS})
   target_precompile_headers(skep_${name} REUSE_FROM pch_${arg_PCH})
 endfunction()

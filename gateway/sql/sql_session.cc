@@ -23,16 +23,20 @@ Result<std::vector<hiveql::ScriptStatement>> SplitScript(std::string_view script
   return statements;
 }
 
+void AddVariables(const SqlSession::Variables& variables, google::protobuf::RepeatedPtrField<pb::SessionVariable>& to) {
+  for (const auto& [name, value] : variables) {
+    pb::SessionVariable& variable = *to.Add();
+    variable.set_name(name);
+    variable.set_value(value);
+  }
+}
+
 }  // namespace
 
 Result<std::unique_ptr<SqlSession>> SqlSession::Open(Gate& gate, const Identity& user, const Variables& variables) {
   pb::OpenSessionRequest request;
   request.set_typed_results(true);
-  for (const auto& [name, value] : variables) {
-    pb::SessionVariable& variable = *request.add_variables();
-    variable.set_name(name);
-    variable.set_value(value);
-  }
+  AddVariables(variables, *request.mutable_variables());
   TRY_ASSIGN(std::shared_ptr<FileSystem> fs, gate.FilesOf(user));
   TRY_ASSIGN(hiveql::OpenedSession opened, hiveql::OpenSession(*fs, gate.secret().Issue(user), request));
   return std::make_unique<SqlSession>(std::move(fs), std::move(opened.channel), gate.dir());
@@ -48,13 +52,15 @@ SqlSession::~SqlSession() {
   for (const std::shared_ptr<SqlStatement>& statement : unfinished_) statement->Cancel();
 }
 
-Result<std::shared_ptr<SqlStatement>> SqlSession::Start(std::string text) {
+Result<std::shared_ptr<SqlStatement>> SqlSession::Start(std::string text, const Variables& settings) {
   const std::scoped_lock lock(mutex_);
   if (unfinished_.size() >= kMaxUnfinished) {
     return Fail(Code::kLimitExceeded, "the session already has {} unfinished statements, its limit", kMaxUnfinished);
   }
   if (!unfinished_.empty()) unfinished_.back()->Hurry();
-  const auto statement = unfinished_.emplace_back(std::make_shared<SqlStatement>(++last_id_, worker_, folder_));
+  const auto statement = unfinished_.emplace_back(std::make_shared<SqlStatement>(worker_, folder_));
+  statement->request_.set_id(++last_id_);
+  AddVariables(settings, *statement->request_.mutable_settings());
   runner_.Submit([this, statement, text = std::move(text)] {
     if (statement->Begin()) statement->End(RunText(text, *statement));
     const std::scoped_lock done(mutex_);
@@ -90,8 +96,7 @@ Result<void> SqlSession::RunText(std::string_view text, SqlStatement& statement)
 }
 
 Result<void> SqlSession::Run(const hiveql::ScriptStatement& text, SqlStatement& statement, int depth) {
-  pb::StatementRequest request;
-  request.set_id(statement.id_);
+  pb::StatementRequest request = statement.request_;
   request.set_text(text.text);
   request.set_line(text.line);
   request.set_column(text.column);

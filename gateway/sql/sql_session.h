@@ -28,8 +28,9 @@ class SqlSession {
   ~SqlSession();
 
   // `text` is one statement, with or without its semicolon. A fault in it shows in the statement's status.
+  // `settings` hold for it alone.
   // After one that failed with kUnavailable the worker may have gone, and the session with it.
-  Result<std::shared_ptr<SqlStatement>> Start(std::string text);
+  Result<std::shared_ptr<SqlStatement>> Start(std::string text, const Variables& settings = {});
   // For a statement without a result. Waits for its end.
   Result<void> Execute(std::string text);
 

@@ -11,12 +11,12 @@ std::unexpected<Error> StatementCancelled() { return Fail(Code::kCancelled, "the
 
 }  // namespace
 
-SqlStatement::SqlStatement(uint64_t id, std::shared_ptr<rpc::Channel> worker, std::filesystem::path folder)
-    : id_(id), worker_(std::move(worker)), folder_(std::move(folder)) {}
+SqlStatement::SqlStatement(std::shared_ptr<rpc::Channel> worker, std::filesystem::path folder)
+    : worker_(std::move(worker)), folder_(std::move(folder)) {}
 
 Result<std::shared_ptr<SqlStatement>> SqlStatement::OfRows(std::vector<warehouse::Column> columns,
                                                            const warehouse::Batch& rows) {
-  auto statement = std::make_shared<SqlStatement>(0, nullptr, "");
+  auto statement = std::make_shared<SqlStatement>(nullptr, "");
   statement->Begin();
   statement->BeginRows(std::move(columns));
   TRY(statement->AddRows(rows));
@@ -57,7 +57,7 @@ std::vector<std::string> SqlStatement::Log(size_t first) {
 
 Result<pb::StatementProgress> SqlStatement::Watch(bool cancel) {
   pb::WatchRequest request;
-  request.set_statement(id_);
+  request.set_statement(request_.id());
   request.set_cancel(cancel);
   return worker_->Call(hiveql::kWatchStatement, request, std::chrono::seconds(5));
 }

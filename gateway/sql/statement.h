@@ -38,7 +38,7 @@ class SqlStatement {
   };
 
   // `folder` takes rows that are set aside.
-  SqlStatement(uint64_t id, std::shared_ptr<rpc::Channel> worker, std::filesystem::path folder);
+  SqlStatement(std::shared_ptr<rpc::Channel> worker, std::filesystem::path folder);
   // A result that is already whole.
   static Result<std::shared_ptr<SqlStatement>> OfRows(std::vector<warehouse::Column> columns,
                                                       const warehouse::Batch& rows);
@@ -74,7 +74,7 @@ class SqlStatement {
   bool IsReady() const { return status_.ended() || (rows_ && rows_->full()); }
   Result<pb::StatementProgress> Watch(bool cancel);
 
-  const uint64_t id_;
+  pb::StatementRequest request_;  // Without its text. The session fills it before anyone else has the statement.
   const std::shared_ptr<rpc::Channel> worker_;
   const std::filesystem::path folder_;
   std::mutex mutex_;

@@ -40,7 +40,22 @@ Result<void> RunStatement(Session& session, const pb::StatementRequest& request,
   return {};
 }
 
-// Likewise.
+Result<void> RunWithOwnSettings(Session& session, const pb::StatementRequest& request, ShellLink& link) {
+  Settings& settings = session.variables().settings();
+  const Settings::Values before = request.settings().empty() ? Settings::Values() : settings.values();
+  const auto run = [&]() -> Result<void> {
+    for (const pb::SessionVariable& setting : request.settings()) TRY(settings.Set(setting.name(), setting.value()));
+    return RunStatement(session, request, link);
+  };
+  const Result<void> outcome = run();
+  for (const pb::SessionVariable& setting : request.settings()) settings.Reset(setting.name());
+  for (const auto& [name, value] : before) {
+    if (!settings.values().contains(name)) TRY(settings.Set(name, value));
+  }
+  return outcome;
+}
+
+// As RunStatement.
 Result<void> RunInLanguage(Session& session, const Languages& languages, const pb::StatementRequest& request,
                            ShellLink& link) {
   const std::vector<std::string> arguments(request.arguments().begin(), request.arguments().end());
@@ -155,7 +170,7 @@ void SessionService::Run(const rpc::CallContext& context, std::string_view reque
   if (!slot.Begin(link, request.id())) return respond(Busy());
 
   slot.session->variables().SetEnvironment(ValuesOf(request.environment()));
-  const Result<void> outcome = request.language().empty() ? RunStatement(*slot.session, request, link)
+  const Result<void> outcome = request.language().empty() ? RunWithOwnSettings(*slot.session, request, link)
                                                           : RunInLanguage(*slot.session, languages_, request, link);
   if (!outcome) {
     SetOutcome(*link.step().mutable_end(), outcome);

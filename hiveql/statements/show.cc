@@ -1,5 +1,3 @@
-#include <fnmatch.h>
-
 #include <algorithm>
 
 #include "common/text.h"
@@ -10,39 +8,15 @@
 #include "hiveql/statements/user_code.h"
 #include "mrexec/functions/function_list.h"
 #include "warehouse/catalog/definition.h"
+#include "warehouse/catalog/name_pattern.h"
 
 namespace skep::hiveql {
 namespace {
 
 using warehouse::Snapshot;
 
-// Hive 3 has `*` and `.`, and Hive 4 has `%` and `_`. So `_` is a wildcard only beside a `%`.
-std::string ToGlob(std::string_view pattern) {
-  const bool like = pattern.contains('%');
-  std::string glob;
-  for (size_t i = 0; i < pattern.size(); ++i) {
-    const char c = pattern[i];
-    if (c == '*' || c == '%') {
-      glob += '*';
-    } else if (c == '.' || (like && c == '_')) {
-      if (!pattern.substr(i).starts_with(".*")) glob += '?';
-    } else {
-      if (c == '\\' && i + 1 < pattern.size()) ++i;
-      glob += {'\\', pattern[i]};
-    }
-  }
-  return glob;
-}
-
 void KeepMatches(std::vector<std::string>& names, const std::optional<std::string>& pattern) {
-  if (!pattern) return;
-  const std::string lower = ToLower(*pattern);
-  std::vector<std::string> globs;
-  for (const std::string_view choice : Split(lower, '|')) globs.push_back(ToGlob(Trim(choice)));
-  std::erase_if(names, [&](const std::string& name) {
-    return std::ranges::none_of(globs,
-                                [&](const std::string& glob) { return fnmatch(glob.c_str(), name.c_str(), 0) == 0; });
-  });
+  if (pattern) warehouse::NamePattern(*pattern).Keep(names);
 }
 
 }  // namespace

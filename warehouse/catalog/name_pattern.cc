@@ -1,0 +1,46 @@
+#include "warehouse/catalog/name_pattern.h"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+
+#include "common/text.h"
+
+namespace skep::warehouse {
+namespace {
+
+std::string ToGlob(std::string_view pattern, bool like) {
+  std::string glob;
+  for (size_t i = 0; i < pattern.size(); ++i) {
+    const char c = pattern[i];
+    if (c == '*' || c == '%') {
+      glob += '*';
+    } else if (c == '.' || (like && c == '_')) {
+      if (!pattern.substr(i).starts_with(".*")) glob += '?';
+    } else {
+      if (c == '\\' && i + 1 < pattern.size()) ++i;
+      glob += {'\\', pattern[i]};
+    }
+  }
+  return glob;
+}
+
+}  // namespace
+
+NamePattern::NamePattern(std::string_view pattern, bool like) {
+  const std::string lower = ToLower(pattern);
+  for (const std::string_view choice : Split(lower, '|')) {
+    globs_.push_back(ToGlob(Trim(choice), like || choice.contains('%')));
+  }
+}
+
+bool NamePattern::Matches(const std::string& name) const {
+  return std::ranges::any_of(globs_,
+                             [&](const std::string& glob) { return fnmatch(glob.c_str(), name.c_str(), 0) == 0; });
+}
+
+void NamePattern::Keep(std::vector<std::string>& names) const {
+  std::erase_if(names, [this](const std::string& name) { return !Matches(name); });
+}
+
+}  // namespace skep::warehouse
