@@ -31,7 +31,7 @@ skep_precompiled_header(arrow)
 
 # Each folder includes only from those above it.
 skep_library(common PCH core
-             LINKS protobuf::libprotobuf OpenSSL::Crypto spdlog::spdlog PkgConfig::isal pcre2-8 xxhash)
+             LINKS protobuf::libprotobuf OpenSSL::SSL spdlog::spdlog PkgConfig::isal pcre2-8 xxhash)
 skep_library(client PCH core LINKS skep_common bz2 lz4 snappy z zstd)
 skep_library(namenode PCH core LINKS skep_client PkgConfig::rocksdb)
 skep_library(datanode PCH core LINKS skep_common)

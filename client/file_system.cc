@@ -39,6 +39,13 @@ Result<void> Done(Result<pb::CommitReply> reply) {
   return {};
 }
 
+// A resolver remembers whose turn it is, so each caller needs a copy.
+DatanodePool::TokenSource TokensFrom(rpc::Resolver resolver) {
+  return [resolver = std::move(resolver)] {
+    return rpc::Resolver(resolver)().transform([](const rpc::Endpoint& each) { return each.credentials.token; });
+  };
+}
+
 }  // namespace
 
 Path InodePath(uint64_t inode) { return *Path::Parse(InodePathText(inode)); }
@@ -47,8 +54,8 @@ FileSystem::FileSystem(Config config, Identity identity, const rpc::Endpoint& na
     : config_(std::move(config)),
       identity_(std::move(identity)),
       address_(namenode.address),
-      channel_(std::make_unique<rpc::Channel>(std::move(resolver))),
-      datanodes_(std::make_unique<DatanodePool>(config_, namenode.credentials.server_uid)),
+      channel_(std::make_unique<rpc::Channel>(resolver)),
+      datanodes_(std::make_unique<DatanodePool>(config_, namenode.credentials, TokensFrom(std::move(resolver)))),
       renewer_(std::make_unique<LeaseRenewer>(*channel_)) {}
 
 // A renewal may be waiting for a namenode that is down.
@@ -63,7 +70,7 @@ Result<std::unique_ptr<FileSystem>> FileSystem::Connect(const Config& config, st
 Result<std::unique_ptr<FileSystem>> FileSystem::Connect(const Config& config, const Secret& secret,
                                                         const Identity& identity) {
   rpc::Resolver resolver = NamenodeResolver(config, secret, identity);
-  TRY_ASSIGN(const rpc::Endpoint namenode, resolver());
+  TRY_ASSIGN(const rpc::Endpoint namenode, rpc::Resolver(resolver)());
   return std::unique_ptr<FileSystem>(new FileSystem(config, identity, namenode, std::move(resolver)));
 }
 

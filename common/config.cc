@@ -50,7 +50,7 @@ Result<ConfigValues> ToValues(const toml::table& table, const std::filesystem::p
 }
 
 bool IsKnownSection(std::string_view name) {
-  constexpr std::array kRoles = {"namenode", "datanode", "worker", "gateway", "mount"};
+  constexpr std::array kRoles = {"namenode", "datanode", "worker", "gateway", "mount", "cluster"};
   return std::ranges::contains(kRoles, name.substr(0, name.find('-')));
 }
 
@@ -156,9 +156,10 @@ Result<Config> Config::FromFile(const std::filesystem::path& file) {
   if (error) return ErrnoError(error.value(), file.native());
   for (const auto& [name, node] : root) {
     if (!node.is_table() || !IsKnownSection(name.str())) {
-      return Fail(Code::kInvalidArgument,
-                  "{}, line {}: {} is not one of the sections [namenode], [datanode], [worker], [gateway], [mount]",
-                  file.native(), node.source().begin.line, name.str());
+      return Fail(
+          Code::kInvalidArgument,
+          "{}, line {}: {} is not one of the sections [cluster], [namenode], [datanode], [worker], [gateway], [mount]",
+          file.native(), node.source().begin.line, name.str());
     }
     TRY_ASSIGN(config.sections_[std::string(name.str())], ToValues(*node.as_table(), file));
   }

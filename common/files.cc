@@ -27,6 +27,13 @@ Result<std::string> ReadFile(const std::filesystem::path& path) {
   return WithContext(ReadToEnd(fd.get()), path.native());
 }
 
+Result<void> CheckPrivate(const std::filesystem::path& path) {
+  struct stat status{};
+  if (::stat(path.c_str(), &status) != 0) return FailErrno("{}", path.native());
+  if ((status.st_mode & 077) == 0) return {};
+  return Fail(Code::kPermissionDenied, "{} is open to other users; run chmod 600 on it", path.native());
+}
+
 Result<void> ReplaceFile(const std::filesystem::path& path, std::string_view content, mode_t mode) {
   const std::string draft = path.native() + ".new";
   TRY_ASSIGN(const Fd fd, OpenFile(draft, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW, mode));

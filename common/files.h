@@ -17,6 +17,9 @@ namespace skep {
 Result<Fd> OpenFile(const std::filesystem::path& path, int flags, mode_t mode = 0600);
 Result<std::string> ReadFile(const std::filesystem::path& path);
 
+// For a file that holds a secret: fails if other users have any access to it.
+Result<void> CheckPrivate(const std::filesystem::path& path);
+
 // Durable on return; a crash leaves the old content or the new.
 Result<void> ReplaceFile(const std::filesystem::path& path, std::string_view content, mode_t mode = 0600);
 

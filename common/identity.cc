@@ -1,11 +1,11 @@
 #include "common/identity.h"
 
+#include <absl/strings/escaping.h>
 #include <grp.h>
 #include <openssl/crypto.h>
 #include <openssl/hmac.h>
 #include <openssl/sha.h>
 #include <pwd.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -13,14 +13,19 @@
 
 #include "common/config.h"
 #include "common/files.h"
+#include "common/path.h"
 #include "common/proto/identity.pb.h"
 #include "common/random.h"
+#include "common/revocations.h"
 #include "common/text.h"
+#include "common/tls.h"
 
 namespace skep {
 namespace {
 
 constexpr std::string_view kTokenPurpose = "identity-1";
+constexpr std::string_view kUserTokenPurpose = "user-token-1";
+constexpr std::string_view kUserTokenPrefix = "skep1.";
 constexpr int64_t kTokenSeconds = 3600;
 constexpr int64_t kKeyFileVersion = 1;
 constexpr size_t kKeyBytes = 32;
@@ -51,7 +56,40 @@ Identity OfAccount(const passwd& account) {
   return identity;
 }
 
+std::unexpected<Error> NotAToken() {
+  return Fail(Code::kUnauthenticated, "this is not a token from `skep token issue`");
+}
+
+// The claims and their signature.
+Result<std::string> DecodeUserToken(std::string_view text) {
+  std::string bytes;
+  if (!LooksLikeUserToken(text) ||
+      !absl::WebSafeBase64Unescape(text.substr(0, text.find('/')).substr(kUserTokenPrefix.size()), &bytes) ||
+      bytes.size() <= SHA256_DIGEST_LENGTH) {
+    return NotAToken();
+  }
+  return bytes;
+}
+
+Result<Identity> ProveUserToken(const Secret& secret, std::string_view text) {
+  TRY_ASSIGN(const std::string bytes, DecodeUserToken(text));
+  TRY(secret.Verify(kUserTokenPurpose, bytes));
+  TRY(secret.revocations().CheckCurrent());
+  return Identity::OfUserToken(text);
+}
+
+Result<Identity> ProveConnectionToken(const Secret& secret, std::string_view token) {
+  TRY_ASSIGN(const std::string_view payload, secret.Verify(kTokenPurpose, token));
+  pb::IdentityClaims claims;
+  if (!claims.ParseFromString(payload) || claims.expires_unix_seconds() < std::time(nullptr)) {
+    return Fail(Code::kUnauthenticated, "the token has expired");
+  }
+  return Identity::FromClaims(claims);
+}
+
 }  // namespace
+
+bool LooksLikeUserToken(std::string_view text) { return text.starts_with(kUserTokenPrefix); }
 
 Identity Identity::Service() {
   Identity identity = OfUid(::geteuid());
@@ -72,12 +110,23 @@ Identity Identity::OfName(const std::string& name) {
   return LookUp(::getpwnam_r, name.c_str(), account, buffer) ? OfAccount(account) : Identity{.user = name};
 }
 
+Result<Identity> Identity::OfUserToken(std::string_view text) {
+  TRY_ASSIGN(std::string bytes, DecodeUserToken(text));
+  bytes.resize(bytes.size() - SHA256_DIGEST_LENGTH);
+  pb::IdentityClaims claims;
+  if (!claims.ParseFromString(bytes) || claims.token_id() == 0) return NotAToken();
+  const size_t slash = text.find('/');
+  return FromClaims(claims).ActingAs(slash == std::string_view::npos ? "" : std::string(text.substr(slash + 1)));
+}
+
 Identity Identity::FromClaims(const pb::IdentityClaims& claims) {
   return {.user = claims.user(),
           .groups = {claims.groups().begin(), claims.groups().end()},
           .superuser = claims.superuser(),
           .delegated = claims.delegated(),
-          .service = claims.service()};
+          .service = claims.service(),
+          .token_id = claims.token_id(),
+          .token_ends = claims.token_ends()};
 }
 
 pb::IdentityClaims Identity::ToClaims() const {
@@ -87,7 +136,23 @@ pb::IdentityClaims Identity::ToClaims() const {
   claims.set_superuser(superuser);
   claims.set_delegated(delegated);
   claims.set_service(service);
+  claims.set_token_id(token_id);
+  claims.set_token_ends(token_ends);
   return claims;
+}
+
+Result<Identity> Identity::ActingAs(const std::string& name) const {
+  if (name.empty() || name == user) return *this;
+  if (!superuser) {
+    return Fail(Code::kPermissionDenied, "user {} may not act as {}: HADOOP_USER_NAME is for the superuser alone", user,
+                name);
+  }
+  // The name becomes that of a home folder.
+  TRY(WithContext(Path::CheckName(name), "HADOOP_USER_NAME"));
+  Identity other = OfName(name);
+  other.token_id = token_id;
+  other.token_ends = token_ends;
+  return other;
 }
 
 bool Identity::InGroup(std::string_view group) const { return std::ranges::contains(groups, group); }
@@ -96,15 +161,12 @@ Secret Secret::Generate() {
   Secret secret;
   secret.cluster_id_ = ToHex(RandomBytes(8));
   secret.key_ = ToHex(RandomBytes(kKeyBytes));
+  secret.revocations_ = std::make_shared<Revocations>();
   return secret;
 }
 
 Result<Secret> Secret::Load(const std::filesystem::path& file) {
-  struct stat status{};
-  if (::stat(file.c_str(), &status) != 0) return FailErrno("{}", file.native());
-  if ((status.st_mode & 077) != 0) {
-    return Fail(Code::kPermissionDenied, "{} is open to other users; run chmod 600 on it", file.native());
-  }
+  TRY(CheckPrivate(file));
   TRY_ASSIGN(ConfigSection settings, ReadSettingsFile(file));
   if (const int64_t version = settings.Int("version", 0); version > kKeyFileVersion) {
     return Fail(Code::kUnsupported, "{} has format {}, from a newer Skep", file.native(), version);
@@ -116,6 +178,8 @@ Result<Secret> Secret::Load(const std::filesystem::path& file) {
   if (secret.cluster_id_.empty() || secret.key_.size() < 2 * kKeyBytes) {
     return Fail(Code::kCorrupt, "{} needs a cluster_id and a key of {} characters", file.native(), 2 * kKeyBytes);
   }
+  TRY_ASSIGN(secret.tls_, TlsContext::ForHost(file.parent_path()));
+  secret.revocations_ = std::make_shared<Revocations>();
   return secret;
 }
 
@@ -148,16 +212,26 @@ Result<std::string_view> Secret::Verify(std::string_view purpose, std::string_vi
 Credentials Secret::Issue(const Identity& identity) const {
   pb::IdentityClaims claims = identity.ToClaims();
   claims.set_expires_unix_seconds(std::time(nullptr) + kTokenSeconds);
-  return {Sign(kTokenPurpose, claims.SerializeAsString()), ::geteuid()};
+  return {Sign(kTokenPurpose, claims.SerializeAsString()), ::geteuid(), tls_};
+}
+
+std::string Secret::IssueUserToken(const Identity& identity) const {
+  return std::string(kUserTokenPrefix) +
+         absl::WebSafeBase64Escape(Sign(kUserTokenPurpose, identity.ToClaims().SerializeAsString()));
 }
 
 Result<Identity> Secret::Authenticate(std::string_view token) const {
-  TRY_ASSIGN(const std::string_view payload, Verify(kTokenPurpose, token));
-  pb::IdentityClaims claims;
-  if (!claims.ParseFromString(payload) || claims.expires_unix_seconds() < std::time(nullptr)) {
-    return Fail(Code::kUnauthenticated, "the token has expired");
-  }
-  return Identity::FromClaims(claims);
+  TRY_ASSIGN(Identity identity,
+             LooksLikeUserToken(token) ? ProveUserToken(*this, token) : ProveConnectionToken(*this, token));
+  TRY(CheckStillValid(identity));
+  return identity;
+}
+
+Result<void> Secret::CheckStillValid(const Identity& identity) const {
+  if (identity.token_id == 0) return {};
+  const bool expired = identity.token_ends < std::time(nullptr);
+  if (!expired && !revocations_->Contains(identity.token_id)) return {};
+  return Fail(Code::kUnauthenticated, "token {:016x} {}", identity.token_id, expired ? "has expired" : "is revoked");
 }
 
 }  // namespace skep

@@ -1,4 +1,4 @@
-// How a process on this machine finds the namenode and proves who runs it.
+// How a process finds the namenodes and proves who runs it.
 #pragma once
 
 #include <memory>
@@ -19,10 +19,12 @@ struct LoginResult {
   Identity identity;
 };
 
-// kUnavailable if no namenode runs. Only a superuser may name a `proxy_user` other than themselves.
+// Uses the token in $SKEP_TOKEN_FILE or the home's `token` file if there is one, and otherwise the kernel's word.
+// kUnavailable if that needs a namenode on this machine, and none runs.
+// Only a superuser may name a `proxy_user` other than themselves.
 Result<LoginResult> Login(const Config& config, std::string_view proxy_user = {});
 
-// For a client's channel to the namenode: logs in for each connection.
+// For a client's channel to the namenode: logs in for each connection, and names the namenodes in turn.
 rpc::Resolver NamenodeResolver(Config config, std::string proxy_user = {});
 // For a server's, acting as `identity`.
 rpc::Resolver NamenodeResolver(Config config, Secret secret, Identity identity);
@@ -30,7 +32,8 @@ rpc::Resolver NamenodeResolver(Config config, Secret secret, Identity identity);
 // The namenode's side: trades the kernel's word on the peer for a token. Start it once the namenode serves.
 class LoginServer {
  public:
-  static Result<std::unique_ptr<LoginServer>> Start(const Config& config, Secret secret, std::string namenode_address);
+  static Result<std::unique_ptr<LoginServer>> Start(const Config& config, Secret secret, std::string namenode_address,
+                                                    std::string_view name = "namenode");
   LoginServer(Fd listener, Secret secret, std::string namenode_address);
   ~LoginServer();
 

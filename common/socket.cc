@@ -5,12 +5,14 @@
 #include <linux/inet_diag.h>
 #include <linux/netlink.h>
 #include <linux/sock_diag.h>
+#include <netdb.h>
 #include <netinet/tcp.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <thread>
@@ -28,9 +30,32 @@ sockaddr* Generic(Address& address) {
   return reinterpret_cast<sockaddr*>(&address);
 }
 
-void TurnOn(int socket, int level, int option) {
-  const int on = 1;
-  ::setsockopt(socket, level, option, &on, sizeof on);
+void SetOption(int socket, int level, int option, int value = 1) {
+  ::setsockopt(socket, level, option, &value, sizeof value);
+}
+
+// A machine that vanishes never closes its connections, so idle ones are probed, and end about two minutes later.
+void TuneTcp(int socket) {
+  SetOption(socket, IPPROTO_TCP, TCP_NODELAY);
+  SetOption(socket, SOL_SOCKET, SO_KEEPALIVE);
+  SetOption(socket, IPPROTO_TCP, TCP_KEEPIDLE, 60);
+  SetOption(socket, IPPROTO_TCP, TCP_KEEPINTVL, 10);
+  SetOption(socket, IPPROTO_TCP, TCP_KEEPCNT, 6);
+}
+
+struct Ends {
+  sockaddr_in ours;
+  sockaddr_in theirs;
+};
+
+Result<Ends> EndsOf(int tcp_socket) {
+  Ends ends{};
+  socklen_t size = sizeof ends.ours;
+  if (::getsockname(tcp_socket, Generic(ends.ours), &size) != 0 || ends.ours.sin_family != AF_INET ||
+      ::getpeername(tcp_socket, Generic(ends.theirs), &size) != 0) {
+    return Fail(Code::kUnavailable, "the connection was closed");
+  }
+  return ends;
 }
 
 Result<Fd> NewSocket(int family, int type = SOCK_STREAM, int protocol = 0) {
@@ -39,16 +64,18 @@ Result<Fd> NewSocket(int family, int type = SOCK_STREAM, int protocol = 0) {
   return fd;
 }
 
-Result<sockaddr_in> ParseAddress(std::string_view address) {
-  const size_t colon = address.rfind(':');
-  const std::optional<int64_t> port = ParseInt(address.substr(colon + 1));
-  sockaddr_in parsed{.sin_family = AF_INET};
-  if (!port || *port < 0 || *port > UINT16_MAX ||
-      ::inet_pton(AF_INET, std::string(address.substr(0, colon)).c_str(), &parsed.sin_addr) != 1) {
-    return Fail(Code::kInvalidArgument, "`{}' is not an address of the form a.b.c.d:port", address);
+Result<sockaddr_in> Resolve(std::string_view address) {
+  TRY_ASSIGN(const HostAndPort named, SplitAddress(address));
+  sockaddr_in resolved{.sin_family = AF_INET, .sin_port = htons(named.port)};
+  if (::inet_pton(AF_INET, named.host.c_str(), &resolved.sin_addr) == 1) return resolved;
+  const addrinfo wanted{.ai_family = AF_INET, .ai_socktype = SOCK_STREAM};
+  addrinfo* found = nullptr;
+  if (const int failure = ::getaddrinfo(named.host.c_str(), nullptr, &wanted, &found); failure != 0) {
+    return Fail(Code::kUnavailable, "look up {}: {}", address, ::gai_strerror(failure));
   }
-  parsed.sin_port = htons(*port);
-  return parsed;
+  resolved.sin_addr = reinterpret_cast<const sockaddr_in*>(found->ai_addr)->sin_addr;
+  ::freeaddrinfo(found);
+  return resolved;
 }
 
 // Asks the kernel for this machine's socket at `address` that is connected to `peer`, or else listens there.
@@ -97,11 +124,28 @@ Result<Fd> UnixSocketAt(const std::filesystem::path& path, int (*attach)(int, co
 
 }  // namespace
 
+Result<void> CheckHostName(std::string_view host) {
+  constexpr size_t kMaxBytes = 253;
+  const auto allowed = [](unsigned char c) { return std::isalnum(c) != 0 || c == '.' || c == '-' || c == '_'; };
+  if (!host.empty() && host.size() <= kMaxBytes && std::isalnum(static_cast<unsigned char>(host.front())) != 0 &&
+      std::ranges::all_of(host, allowed)) {
+    return {};
+  }
+  return Fail(Code::kInvalidArgument, "{:?} is neither a host's name nor an IPv4 address", host);
+}
+
+Result<HostAndPort> SplitAddress(std::string_view address) {
+  const size_t colon = address.rfind(':');
+  const int64_t port = colon == std::string_view::npos ? -1 : ParseInt(address.substr(colon + 1)).value_or(-1);
+  if (port < 0 || port > UINT16_MAX) return Fail(Code::kInvalidArgument, "{:?} is not of the form host:port", address);
+  TRY(CheckHostName(address.substr(0, colon)));
+  return HostAndPort{std::string(address.substr(0, colon)), static_cast<int>(port)};
+}
+
 Result<Listener> ListenTcp(int preferred_port, std::string_view host) {
-  if (!IsLoopback(host)) return Fail(Code::kUnsupported, "cannot listen on {}: only 127.x.y.z is supported", host);
   TRY_ASSIGN(Fd fd, NewSocket(AF_INET));
-  TurnOn(fd.get(), SOL_SOCKET, SO_REUSEADDR);
-  TRY_ASSIGN(sockaddr_in address, ParseAddress(Format("{}:{}", host, preferred_port)));
+  SetOption(fd.get(), SOL_SOCKET, SO_REUSEADDR);
+  TRY_ASSIGN(sockaddr_in address, Resolve(Format("{}:{}", host, preferred_port)));
   socklen_t size = sizeof address;
   if (::bind(fd.get(), Generic(address), size) != 0 || ::listen(fd.get(), SOMAXCONN) != 0 ||
       ::getsockname(fd.get(), Generic(address), &size) != 0) {
@@ -110,8 +154,8 @@ Result<Listener> ListenTcp(int preferred_port, std::string_view host) {
   return Listener{std::move(fd), Format("{}:{}", host, ntohs(address.sin_port))};
 }
 
-Result<Fd> DialTcp(std::string_view address, uid_t server_uid, std::chrono::milliseconds timeout) {
-  TRY_ASSIGN(sockaddr_in target, ParseAddress(address));
+Result<Fd> ConnectTcp(std::string_view address, std::chrono::milliseconds timeout) {
+  TRY_ASSIGN(sockaddr_in target, Resolve(address));
   TRY_ASSIGN(Fd fd, NewSocket(AF_INET));
   SetTimeout(fd.get(), timeout);
   if (::connect(fd.get(), Generic(target), sizeof target) != 0) {
@@ -120,12 +164,16 @@ Result<Fd> DialTcp(std::string_view address, uid_t server_uid, std::chrono::mill
     return failure;
   }
   SetTimeout(fd.get(), {});
-  TurnOn(fd.get(), IPPROTO_TCP, TCP_NODELAY);
-  TRY_ASSIGN(const inet_diag_msg listener, WithContext(FindLocalSocket(target), address));
-  if (const uid_t owner = listener.idiag_uid; owner != server_uid) {
-    return Fail(Code::kUnavailable, "{} belongs to user {}, not to the cluster's user {}", address, owner, server_uid);
-  }
+  TuneTcp(fd.get());
   return fd;
+}
+
+Result<void> CheckListener(int tcp_socket, uid_t server_uid) {
+  TRY_ASSIGN(const Ends ends, EndsOf(tcp_socket));
+  TRY_ASSIGN(const inet_diag_msg listener, FindLocalSocket(ends.theirs));
+  if (listener.idiag_uid == server_uid) return {};
+  return Fail(Code::kUnavailable, "the port belongs to user {}, not to the cluster's user {}", listener.idiag_uid,
+              server_uid);
 }
 
 Result<Fd> ListenUnix(const std::filesystem::path& path) {
@@ -147,7 +195,7 @@ Result<Fd> Accept(int listener) {
   while (true) {
     Fd fd(::accept4(listener, nullptr, nullptr, SOCK_CLOEXEC));
     if (fd) {
-      TurnOn(fd.get(), IPPROTO_TCP, TCP_NODELAY);
+      TuneTcp(fd.get());
       return fd;
     }
     if (errno == EINVAL || errno == EBADF) return Fail(Code::kCancelled, "the listener is closed");
@@ -165,13 +213,16 @@ void SetTimeout(int socket, std::chrono::milliseconds timeout) {
 }
 
 std::string PeerHost(int tcp_socket) {
-  sockaddr_in address{};
-  socklen_t size = sizeof address;
   std::array<char, INET_ADDRSTRLEN> text{};
-  if (::getpeername(tcp_socket, Generic(address), &size) == 0) {
-    ::inet_ntop(AF_INET, &address.sin_addr, text.data(), text.size());
-  }
+  if (const Result<Ends> ends = EndsOf(tcp_socket))
+    ::inet_ntop(AF_INET, &ends->theirs.sin_addr, text.data(), text.size());
   return text.data();
+}
+
+bool IsWithinMachine(int tcp_socket) {
+  const Result<Ends> ends = EndsOf(tcp_socket);
+  return ends && (ends->theirs.sin_addr.s_addr == ends->ours.sin_addr.s_addr ||
+                  ntohl(ends->theirs.sin_addr.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET);
 }
 
 Result<uid_t> PeerUid(int unix_socket) {
@@ -182,12 +233,8 @@ Result<uid_t> PeerUid(int unix_socket) {
 }
 
 Result<uid_t> TcpPeerUid(int tcp_socket) {
-  sockaddr_in ours{}, theirs{};
-  socklen_t size = sizeof ours;
-  if (::getsockname(tcp_socket, Generic(ours), &size) != 0 || ::getpeername(tcp_socket, Generic(theirs), &size) != 0) {
-    return FailErrno("identify the peer");
-  }
-  const Result<inet_diag_msg> peer = FindLocalSocket(theirs, ours);
+  TRY_ASSIGN(const Ends ends, EndsOf(tcp_socket));
+  const Result<inet_diag_msg> peer = FindLocalSocket(ends.theirs, ends.ours);
   // A closed socket has no inode, and the kernel then reports root as its user.
   if (!peer || peer->idiag_inode == 0 || peer->idiag_state == TCP_LISTEN) {
     return Fail(Code::kUnauthenticated, "the kernel cannot say whose connection this is");

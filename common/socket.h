@@ -1,4 +1,5 @@
-// Blocking TCP and Unix sockets. An address is "a.b.c.d:port". Read and write them with common/fd.h.
+// Blocking TCP and Unix sockets. An address is "host:port", with a name or an IPv4 address for the host.
+// Read and write them with common/fd.h.
 #pragma once
 
 #include <sys/types.h>
@@ -18,20 +19,31 @@ namespace skep {
 inline constexpr std::string_view kLoopback = "127.0.0.1";
 
 // All of 127.x.y.z reaches this machine, and no other.
-inline bool IsLoopback(std::string_view host) { return host.starts_with("127."); }
+inline bool IsLoopback(std::string_view host) {
+  return host.starts_with("127.") && host.find_first_not_of("0123456789.") == std::string_view::npos;
+}
+
+// Accepts DNS names and IPv4 addresses.
+Result<void> CheckHostName(std::string_view host);
+
+struct HostAndPort {
+  std::string host;
+  int port = 0;
+};
+Result<HostAndPort> SplitAddress(std::string_view address);
 
 struct Listener {
   Fd fd;
   std::string address;
 };
 
-// Listens on loopback, on `preferred_port` if that is free and not 0, otherwise on any port.
+// Listens on `preferred_port` if that is free and not 0, otherwise on any port.
 Result<Listener> ListenTcp(int preferred_port, std::string_view host = kLoopback);
 
-// Connects with TCP_NODELAY. Any user can take the port of a server that died and collect tokens there, so this fails
-// unless the listener belongs to `server_uid`.
-Result<Fd> DialTcp(std::string_view address, uid_t server_uid,
-                   std::chrono::milliseconds timeout = std::chrono::seconds(5));
+// Connects with TCP_NODELAY, to whoever listens there. For the cluster's own servers, see common/dial.h.
+Result<Fd> ConnectTcp(std::string_view address, std::chrono::milliseconds timeout = std::chrono::seconds(5));
+// For a socket that was connected within this machine: fails unless the kernel says that `server_uid` listens there.
+Result<void> CheckListener(int tcp_socket, uid_t server_uid);
 
 // Replaces any old socket at `path`, which may be of any length. Every user who can reach it may connect.
 Result<Fd> ListenUnix(const std::filesystem::path& path);
@@ -49,9 +61,12 @@ void SetTimeout(int socket, std::chrono::milliseconds timeout);
 // The a.b.c.d at the other end of a TCP socket. Empty if it has gone.
 std::string PeerHost(int tcp_socket);
 
+// Whether both ends of a TCP socket are on this machine, so that its bytes cross no network.
+bool IsWithinMachine(int tcp_socket);
+
 // The user at the other end of a Unix socket, as the kernel vouches.
 Result<uid_t> PeerUid(int unix_socket);
-// The same for a TCP socket on loopback. Fails once the peer has closed its end.
+// The same for a TCP socket within this machine. Fails once the peer has closed its end.
 Result<uid_t> TcpPeerUid(int tcp_socket);
 
 // Sends `bytes`, which must not be empty, with up to four descriptors attached.

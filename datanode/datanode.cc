@@ -1,17 +1,16 @@
 #include "datanode/datanode.h"
 
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "common/binding.h"
+#include "common/cluster_settings.h"
 #include "common/data_dir.h"
 #include "common/log.h"
-#include "common/socket.h"
-#include "common/text.h"
 #include "datanode/housekeeper.h"
 #include "datanode/namenode_link.h"
 #include "datanode/transfer_server.h"
@@ -27,7 +26,7 @@ constexpr int kFormat = 1;
 struct Options {
   std::vector<std::string> more_disks;
   uint64_t reserved = 0;
-  std::string host;
+  Binding binding;
   std::string rack;
   bool local_reads = true;
   uint64_t copy_rate = 0;
@@ -37,9 +36,10 @@ struct Options {
 Result<Options> ReadOptions(const ServiceOptions& service) {
   ConfigSection section = service.config.Section("datanode", service.name);
   TransferOptions::Read(section);
+  TRY_ASSIGN(Binding binding, Binding::Read(service, section));
   Options options{.more_disks = section.Strings("more_disks"),
                   .reserved = static_cast<uint64_t>(section.Size("reserved", 64 << 20)),
-                  .host = section.String("host", kLoopback),
+                  .binding = std::move(binding),
                   .rack = section.String("rack", "/default-rack"),
                   .local_reads = section.Bool("local_reads", true),
                   .copy_rate = static_cast<uint64_t>(section.Size("copy_rate", 256 << 20, 1 << 20)),
@@ -59,7 +59,9 @@ void AllowManyDescriptors() {
 
 class Datanode final : public Service {
  public:
-  explicit Datanode(const ServiceOptions& service) : pool_(service.config, ::geteuid()) {}
+  explicit Datanode(const ServiceOptions& service)
+      : pool_(service.config, service.secret.Issue(Identity::Service()),
+              [secret = service.secret] { return secret.Issue(Identity::Service()).token; }) {}
 
   Result<void> Start(const ServiceOptions& service);
   std::string address() const override { return address_; }
@@ -111,13 +113,13 @@ Result<void> Datanode::Start(const ServiceOptions& service) {
   AllowManyDescriptors();
   TRY(OpenStore(service, options));
 
-  TRY_ASSIGN(Listener tcp, ListenTcp(service.preferred_port, options.host));
+  TRY_ASSIGN(Listener tcp, options.binding.Listen());
   address_ = tcp.address;
-  const std::vector<std::string_view> host_and_port = Split(address_, ':');
+  TRY_ASSIGN(const HostAndPort advertised, SplitAddress(address_));
   pb::DatanodeInfo self;
   self.set_id(folders_.front().id());
-  self.set_host(host_and_port.front());
-  self.set_port(*ParseInt(host_and_port.back()));
+  self.set_host(advertised.host);
+  self.set_port(advertised.port);
   self.set_rack(options.rack);
   Fd local;
   if (options.local_reads) {
@@ -125,7 +127,8 @@ Result<void> Datanode::Start(const ServiceOptions& service) {
     TRY_ASSIGN(local, ListenUnix(self.local_socket()));
   }
 
-  server_.emplace(*store_, pool_, service.secret, std::move(tcp.fd), std::move(local));
+  TRY_ASSIGN(const ClusterSettings cluster, ClusterSettings::Read(service.config));
+  server_.emplace(*store_, pool_, service.secret, std::move(tcp.fd), std::move(local), cluster.trusted_networks);
   housekeeper_.emplace(*store_, options.scrub);
   link_.emplace(service, std::move(self), *store_, pool_, options.copy_rate, [this] {
     pb::DatanodeStats stats = store_->Stats();

@@ -3,7 +3,9 @@
 #include <memory>
 #include <utility>
 
+#include "common/dial.h"
 #include "common/log.h"
+#include "common/rpc/rpc.pb.h"
 #include "common/socket.h"
 #include "common/transfer/checksum.h"
 #include "common/transfer/pipeline.h"
@@ -17,6 +19,8 @@ using transfer::Connection;
 using transfer::Op;
 
 constexpr int kMaxPipelineTargets = 512;
+constexpr std::chrono::seconds kGreetingTime(10);
+constexpr std::chrono::seconds kDrainTime(5);
 
 // The connection stays usable.
 Result<void> Decline(Connection& connection, const Error& error) {
@@ -29,6 +33,11 @@ Result<void> Refuse(Connection& connection, const Error& error) {
   connection.QueueMessage(transfer::ReplyFor(error));
   connection.Linger();
   return std::unexpected(error);
+}
+
+// If it is this server that cannot tell, the connection just ends, and the client tries again.
+void TurnAway(Connection& connection, const Error& error) {
+  if (error.code != Code::kUnavailable) std::ignore = Refuse(connection, {Code::kPermissionDenied, error.message});
 }
 
 Result<void> AddChecksum(const pb::BlockOp& request, const transfer::StoredReplica& replica, pb::TransferReply& reply) {
@@ -49,8 +58,14 @@ Result<void> AddChecksum(const pb::BlockOp& request, const transfer::StoredRepli
 
 }  // namespace
 
-TransferServer::TransferServer(ReplicaStore& store, DatanodePool& pool, Secret secret, Fd tcp, Fd local)
-    : store_(store), pool_(pool), secret_(std::move(secret)), tcp_(std::move(tcp)), local_(std::move(local)) {
+TransferServer::TransferServer(ReplicaStore& store, DatanodePool& pool, Secret secret, Fd tcp, Fd local,
+                               Networks trusted)
+    : store_(store),
+      pool_(pool),
+      secret_(std::move(secret)),
+      tcp_(std::move(tcp)),
+      local_(std::move(local)),
+      trusted_(std::move(trusted)) {
   acceptors_.emplace_back([this] { AcceptAll(tcp_.get(), false); });
   if (local_) acceptors_.emplace_back([this] { AcceptAll(local_.get(), true); });
 }
@@ -59,6 +74,11 @@ TransferServer::~TransferServer() {
   Shutdown(tcp_.get());
   if (local_) Shutdown(local_.get());
   acceptors_.clear();
+  stopping_ = true;
+  const auto deadline = std::chrono::steady_clock::now() + kDrainTime;
+  while (active_transfers_ > 0 && std::chrono::steady_clock::now() < deadline) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
   const std::scoped_lock lock(mutex_);
   for (const int socket : sockets_) Shutdown(socket);
 }
@@ -66,13 +86,14 @@ TransferServer::~TransferServer() {
 void TransferServer::AcceptAll(int listener, bool local) {
   while (Result<Fd> socket = Accept(listener)) {
     auto connection = std::make_unique<Connection>(*std::move(socket), pool_.options().timeout);
+    std::shared_ptr<void> place = quota_.Admit(connection->fd());
     const std::scoped_lock lock(mutex_);
-    if (sockets_.size() >= kMaxConnections) {
-      std::ignore = Decline(*connection, {Code::kLimitExceeded, Format("it has {} connections", kMaxConnections)});
+    if (!place || sockets_.size() >= kMaxConnections) {
+      std::ignore = Decline(*connection, {Code::kLimitExceeded, "it has too many connections"});
       continue;
     }
     sockets_.insert(connection->fd());
-    threads_.Submit([this, local, connection = std::move(connection)] {
+    threads_.Submit([this, local, place = std::move(place), connection = std::move(connection)] {
       Serve(*connection, local);
       const std::scoped_lock ending(mutex_);
       sockets_.erase(connection->fd());
@@ -80,8 +101,25 @@ void TransferServer::AcceptAll(int listener, bool local) {
   }
 }
 
+Result<Identity> TransferServer::Greet(Connection& connection, bool local) {
+  if (local) return Identity();
+  TRY_ASSIGN(auto tls, TlsSession::AcceptIfOffered(secret_.tls(), connection.fd(), kGreetingTime));
+  if (tls == nullptr) {
+    const std::string host = PeerHost(connection.fd());
+    if (IsWithinMachine(connection.fd()) || trusted_.Contains(host)) return Identity();
+    return Fail(Code::kUnauthenticated, "{} is not in the cluster's trusted_networks, so it needs TLS", host);
+  }
+  connection.Secure(std::move(tls));
+  pb::RpcHello hello;
+  TRY(connection.ReceiveMessage(hello));
+  return AuthenticatePeer(secret_, hello.token(), connection.tls());
+}
+
 void TransferServer::Serve(Connection& connection, bool local) {
-  for (bool usable = true; usable && connection.IsReadable(kIdleConnectionLife);) {
+  const Result<Identity> caller = Greet(connection, local);
+  if (!caller) return TurnAway(connection, caller.error());
+  for (bool usable = true; usable && connection.IsReadable(kIdleConnectionLife) && !stopping_;) {
+    if (const Result<void> valid = secret_.CheckStillValid(*caller); !valid) return TurnAway(connection, valid.error());
     const Result<Op> op = transfer::ReceiveOp(connection);
     if (HasCode(op, Code::kUnsupported)) std::ignore = Refuse(connection, op.error());
     usable = op && ServeOp(connection, *op, local);

@@ -15,7 +15,6 @@
 #include "common/files.h"
 #include "common/log.h"
 #include "common/login.h"
-#include "common/socket.h"
 #include "common/text.h"
 #include "mrexec/code/workspace.h"
 #include "mrexec/executor.h"
@@ -39,7 +38,7 @@ int64_t MachineMemory() {
   return std::min(physical, ParseInt(Trim(limit)).value_or(physical));
 }
 
-Result<ExecutorOptions> ReadOptions(const ServiceOptions& service, CodePolicy& code) {
+Result<ExecutorOptions> ReadOptions(const ServiceOptions& service, CodePolicy& code, Binding& binding) {
   ConfigSection section = service.config.Section("worker", service.name);
   ExecutorOptions options;
   options.slots = section.Int("slots", CoreCount(), 1, kMaxSlots);
@@ -47,7 +46,8 @@ Result<ExecutorOptions> ReadOptions(const ServiceOptions& service, CodePolicy& c
   options.min_task_bytes = section.Size("min_task_size", options.min_task_bytes, 1);
   options.peer_timeout = section.Duration("peer_timeout", options.peer_timeout);
   options.straggler_after = section.Duration("straggler_after", options.straggler_after);
-  options.host = section.String("host", kLoopback);
+  TRY_ASSIGN(binding, Binding::Read(service, section));
+  options.host = binding.host;
   options.spill_folder = section.String("spill_dir", (service.dir / "spill").native());
   code = {.folder = service.dir / "code", .trusted = section.Strings("may_run_code")};
   TRY(section.Finish());
@@ -164,6 +164,7 @@ struct Worker::State {
     }
   }
 
+  Binding binding;
   const CodePolicy code;
   const Config config;
   const Secret secret;
@@ -182,10 +183,14 @@ Worker::~Worker() = default;
 
 Result<std::unique_ptr<Worker>> Worker::Create(const ServiceOptions& service, rpc::Server& server) {
   CodePolicy code;
-  TRY_ASSIGN(const ExecutorOptions options, ReadOptions(service, code));
-  return std::unique_ptr<Worker>(
-      new Worker(std::make_unique<State>(options, std::move(code), service.config, service.secret, server)));
+  Binding binding;
+  TRY_ASSIGN(const ExecutorOptions options, ReadOptions(service, code, binding));
+  auto state = std::make_unique<State>(options, std::move(code), service.config, service.secret, server);
+  state->binding = std::move(binding);
+  return std::unique_ptr<Worker>(new Worker(std::move(state)));
 }
+
+const Binding& Worker::binding() const { return state_->binding; }
 
 Result<void> Worker::Join(const std::string& address) {
   state_->executor.SetAddress(address);
@@ -200,6 +205,10 @@ Result<void> Worker::Join(const std::string& address) {
 
 void Worker::Leave() {
   state_->executor.Stop();
+  Withdraw();
+}
+
+void Worker::Withdraw() {
   if (!state_->heartbeats) return;
   state_->heartbeats.reset();
   state_->Beat(true);

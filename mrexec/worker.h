@@ -5,6 +5,7 @@
 #include <stop_token>
 #include <string>
 
+#include "common/binding.h"
 #include "common/identity.h"
 #include "common/result.h"
 #include "common/service.h"
@@ -37,9 +38,14 @@ class Worker {
   static Result<std::unique_ptr<Worker>> Create(const ServiceOptions& service, rpc::Server& server);
   ~Worker();
 
+  // Where its section says that the server is to listen.
+  const Binding& binding() const;
+
   // Returns once the namenode knows that this worker serves at `address`. Call it once, before Run.
   Result<void> Join(const std::string& address);
-  // Cancels every query and task, refuses new ones, and tells the namenode.
+  // Has the namenode name this worker to nobody from now on. What it is running goes on.
+  void Withdraw();
+  // Withdraws, cancels every query and task, and refuses new ones.
   void Leave();
 
   // A connection that acts for `user` on a delegated token. It is kept for the next caller.

@@ -93,6 +93,7 @@ void HandleServers(rpc::Server& server, const State& state, Upkeep& upkeep, Work
 }
 
 void HandleOperators(rpc::Server& server, const State& state, Balancer& balancer) {
+  HandleTokens(server, state);
   HandleAction(server, nn::kSetSafeMode,
                [&state](const pb::SafeModeRequest& request) { return SetSafeMode(state.committer, request.on()); });
   HandleAction(server, nn::kDecommission,

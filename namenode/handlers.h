@@ -11,5 +11,6 @@ namespace skep::namenode {
 void HandleClients(rpc::Server& server, const State& state);
 void HandleServers(rpc::Server& server, const State& state, Upkeep& upkeep, Workers& workers);
 void HandleOperators(rpc::Server& server, const State& state, Balancer& balancer);
+void HandleTokens(rpc::Server& server, const State& state);
 
 }  // namespace skep::namenode

@@ -22,7 +22,7 @@ class Namenode : public Service {
 
   std::string address() const override { return server_.address(); }
 
-  Result<void> Start() {
+  Result<void> Start(const Binding& binding) {
     TRY(committer_.Run([this](Txn& txn) -> Result<void> {
       if (txn.counters().last_inode() == 0) {
         if (!folder_.dir.needs_format()) {
@@ -38,7 +38,7 @@ class Namenode : public Service {
     HandleClients(server_, state_);
     HandleServers(server_, state_, *upkeep_, workers_);
     HandleOperators(server_, state_, upkeep_->balancer());
-    TRY(server_.Start(service_.preferred_port));
+    TRY(server_.Start(binding));
     TRY_ASSIGN(login_, LoginServer::Start(service_.config, service_.secret, server_.address()));
     trash_sweeper_.emplace(kHeartbeatsBetweenTrashSweeps * options_.heartbeat, [this] {
       if (const auto swept = SweepTrash(); !swept) LogWarning("emptying the trash: {}", swept.error().message);
@@ -85,10 +85,12 @@ class Namenode : public Service {
 }  // namespace
 
 Result<std::unique_ptr<Service>> StartNamenode(const ServiceOptions& options) {
-  TRY_ASSIGN(const Options settings, Options::Read(options.config.Section("namenode", options.name)));
+  ConfigSection section = options.config.Section("namenode", options.name);
+  TRY_ASSIGN(const Binding binding, Binding::Read(options, section));
+  TRY_ASSIGN(const Options settings, Options::Read(section));
   TRY_ASSIGN(DataFolder folder, DataFolder::Open(options.dir, options.secret.cluster_id(), settings.cache_bytes));
   auto namenode = std::make_unique<Namenode>(options, settings, std::move(folder));
-  TRY(namenode->Start());
+  TRY(namenode->Start(binding));
   return namenode;
 }
 

@@ -9,10 +9,12 @@
 #include <array>
 #include <csignal>
 
+#include "common/cluster_settings.h"
 #include "common/files.h"
 #include "common/log.h"
 #include "common/options.h"
 #include "common/process.h"
+#include "common/revocation_watch.h"
 #include "common/run_record.h"
 #include "common/service.h"
 #include "common/text.h"
@@ -119,6 +121,8 @@ Result<void> Serve(std::span<const std::string> arguments, Invocation& invocatio
   const std::filesystem::path dir =
       invocation.dir.empty() ? config.home() / "data" / invocation.name : std::filesystem::absolute(invocation.dir);
   TRY_ASSIGN(Secret secret, LoadSecret(config, invocation, dir));
+  TRY(ClusterSettings::Read(config));
+  const RevocationWatch revocations(config, secret);
   TRY_ASSIGN(const std::unique_ptr<Service> service,
              invocation.role->start(
                  {config, std::move(secret), invocation.name, dir, record.last_port(), record.last_urls()}));

@@ -28,7 +28,7 @@ class WorkerService : public Service {
   Result<void> Start(const ServiceOptions& options) {
     TRY_ASSIGN(worker_, mrexec::Worker::Create(options, server_));
     sessions_.emplace(server_, *worker_, OtherLanguages());
-    TRY(server_.Start(options.preferred_port));
+    TRY(server_.Start(worker_->binding()));
     TRY(worker_->Join(server_.address()));
     joined_ = true;
     return {};

@@ -12,6 +12,7 @@
 #include "common/text.h"
 #include "fuse/mount_command.h"
 #include "shell/admin/admin.h"
+#include "shell/admin/token.h"
 #include "shell/bench_fs.h"
 #include "shell/cluster/cluster_command.h"
 #include "shell/function_host.h"
@@ -33,6 +34,7 @@ constexpr std::string_view kUsage = R"(Usage: skep COMMAND [ARGUMENTS]
   fsck      the health of files         skep fsck /
   dfsadmin  the cluster's state         skep dfsadmin -report
   balancer  evens out the datanodes     skep balancer
+  token     tokens for users            skep token issue ada --out ada.token
   bench fs  times the file system
   version
 
@@ -61,6 +63,10 @@ int RunMount(Arguments arguments, const CommandEnvironment& environment) {
       Config::FromEnvironment().and_then([&](const Config& c) { return RunMountCommand(arguments, c, connect); }));
 }
 
+int RunToken(Arguments arguments, const CommandEnvironment& environment) {
+  return Report(RunTokenCommand(arguments, environment));
+}
+
 int RunBench(Arguments arguments, const CommandEnvironment& environment) {
   if (arguments.size() != 1 || arguments[0] != "fs")
     return Report(Fail(Code::kInvalidArgument, "usage: skep bench fs"));
@@ -78,6 +84,7 @@ constexpr auto kCommands = std::to_array<Command>({{"fs", RunFsCommand},
                                                    {"sql", RunSqlCommand},
                                                    {"mount", RunMount},
                                                    {"cluster", RunCluster},
+                                                   {"token", RunToken},
                                                    {"fsck", RunFsck},
                                                    {"dfsadmin", RunDfsAdmin},
                                                    {"balancer", RunBalancer},

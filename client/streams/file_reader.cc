@@ -130,7 +130,8 @@ Result<void> FileReader::Blocks::ReadPiece(const pb::LocatedBlock& block, uint64
 
 Result<void> FileReader::Blocks::ReadFrom(ReplicaClient& replica, uint64_t offset, std::span<char> buffer) {
   const pb::LocatedBlock& block = replica.block();
-  if (!IsLocal(replica.datanode()) || block.open() || block.block().length() <= transfer::kMaxPackedBytes) {
+  if (!fs_.datanodes().IsLocal(replica.datanode()) || block.open() ||
+      block.block().length() <= transfer::kMaxPackedBytes) {
     return replica.Read(offset, buffer);
   }
   Result<transfer::StoredReplica> local = replica.OpenLocal();
@@ -151,7 +152,7 @@ std::vector<const pb::DatanodeInfo*> FileReader::Blocks::BestFirst(const pb::Loc
   std::ranges::stable_sort(order, {}, [&](const pb::DatanodeInfo* datanode) {
     return std::tuple(std::ranges::contains(suspects, datanode->id()),
                       !damaged_.empty() && damaged_.contains({block.block().id(), datanode->id()}),
-                      !IsLocal(*datanode));
+                      !fs_.datanodes().IsLocal(*datanode));
   });
   return order;
 }

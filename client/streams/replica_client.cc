@@ -3,22 +3,17 @@
 #include <algorithm>
 #include <utility>
 
-#include "common/socket.h"
 #include "common/transfer/checksum.h"
 
 namespace skep {
 
 using transfer::Op;
 
-bool IsLocal(const pb::DatanodeInfo& datanode) {
-  return IsLoopback(datanode.host()) && datanode.local_socket().starts_with('/');
-}
-
 Result<pb::TransferReply> ReplicaClient::Ask(Op op, const google::protobuf::MessageLite& request,
                                              std::vector<Fd>* fds) {
-  address_ = IsLocal(datanode_) ? datanode_.local_socket() : AddressOf(datanode_);
+  address_ = pool_.IsLocal(datanode_) ? datanode_.local_socket() : AddressOf(datanode_);
   Result<DatanodePool::ConnectionPtr> connection = pool_.Connect(address_);
-  if (!connection && IsLocal(datanode_)) connection = pool_.Connect(address_ = AddressOf(datanode_));
+  if (!connection && pool_.IsLocal(datanode_)) connection = pool_.Connect(address_ = AddressOf(datanode_));
   TRY_ASSIGN(connection_, std::move(connection));
 
   transfer::QueueOp(*connection_, op, request);

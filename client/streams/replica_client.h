@@ -14,9 +14,6 @@
 
 namespace skep {
 
-// Whether the datanode can be reached through its Unix socket.
-bool IsLocal(const pb::DatanodeInfo& datanode);
-
 // Asks one datanode about its replica of one block. kNotFound if it has none.
 class ReplicaClient {
  public:

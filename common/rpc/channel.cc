@@ -4,15 +4,18 @@
 #include <map>
 #include <mutex>
 
+#include "common/dial.h"
 #include "common/random.h"
 #include "common/rpc/link.h"
-#include "common/socket.h"
 
 namespace skep::rpc {
 namespace {
 
 using Clock = std::chrono::steady_clock;
 using std::chrono::milliseconds;
+
+constexpr milliseconds kDialTimeout(5000);
+constexpr uint64_t kPingId = UINT64_MAX;
 
 struct Attempt {
   Result<std::string> result;
@@ -27,17 +30,21 @@ Result<std::string> ResultOf(Frame reply) {
 // One connection. It has no thread: one of the waiting callers reads for all, so a lone caller wakes nobody.
 class Stream {
  public:
-  Stream(std::string address, std::unique_ptr<Link> link) : address_(std::move(address)), link_(std::move(link)) {}
+  Stream(const Endpoint& endpoint, std::unique_ptr<Link> link)
+      : address_(endpoint.address), patience_(endpoint.patience), link_(std::move(link)) {}
 
   static Result<std::shared_ptr<Stream>> Open(const Endpoint& endpoint, const std::string& client_id) {
-    TRY_ASSIGN(Fd socket, DialTcp(endpoint.address, endpoint.credentials.server_uid));
-    TRY_ASSIGN(std::unique_ptr<Link> link, Link::Open(std::move(socket)));
+    const milliseconds timeout = endpoint.patience.count() == 0 ? kDialTimeout : endpoint.patience / 2;
+    TRY_ASSIGN(ProvenSocket server, DialServer(endpoint.address, endpoint.credentials, timeout));
+    TRY_ASSIGN(std::unique_ptr<Link> link, Link::Open(std::move(server.socket)));
+    link->Secure(std::move(server.tls));
     pb::RpcHello hello;
     hello.set_version(kProtocolVersion);
     hello.set_token(endpoint.credentials.token);
     hello.set_client_id(client_id);
+    hello.set_host(endpoint.own_host);
     link->Queue({.body = hello.SerializeAsString()});
-    return std::make_shared<Stream>(endpoint.address, std::move(link));
+    return std::make_shared<Stream>(endpoint, std::move(link));
   }
 
   // Nothing if no reply comes in time.
@@ -84,10 +91,35 @@ class Stream {
     std::optional<Attempt> outcome;
   };
 
+  // A slow call does not make a server silent, since it answers a ping meanwhile.
+  Result<std::vector<Frame>> ReceiveUnlessSilent(Clock::time_point deadline) {
+    constexpr size_t kLongRequestBytes = 64 << 10;
+    const Clock::duration slice = patience_ / 4;
+    const Clock::time_point start = Clock::now();
+    const uint64_t received = link_->received_bytes();
+    const size_t unsent = link_->unsent_bytes();
+    TRY_ASSIGN(std::vector<Frame> replies, link_->Receive(std::min(deadline, start + slice)));
+    if (link_->received_bytes() > received || (unsent > kLongRequestBytes && link_->unsent_bytes() < unsent)) {
+      silence_ = {};
+      return replies;
+    }
+    // No more than a slice counts, in case it was this process that stood still.
+    const Clock::duration before = std::exchange(silence_, silence_ + std::min(Clock::now() - start, slice));
+    if (silence_ >= patience_) return Fail(Code::kUnavailable, "it is silent");
+    if (before < slice && silence_ >= slice) {
+      Frame ping;
+      ping.header.set_id(kPingId);
+      link_->Queue(std::move(ping));
+      link_->Flush();
+    }
+    return replies;
+  }
+
   void ReadReplies(std::unique_lock<std::mutex>& lock, Clock::time_point deadline) {
     reading_ = true;
     lock.unlock();
-    Result<std::vector<Frame>> replies = link_->Receive(deadline);
+    Result<std::vector<Frame>> replies =
+        patience_.count() == 0 ? link_->Receive(deadline) : ReceiveUnlessSilent(deadline);
     lock.lock();
     reading_ = false;
     const auto finished = Deliver(std::move(replies));
@@ -104,7 +136,8 @@ class Stream {
       if (reply.header.id() == 0) {
         // A refusal is an error, whatever it says.
         if (reply.header.code() == 0) reply.header.set_code(std::to_underlying(Code::kCorrupt));
-        failure_ = {WithContext(ResultOf(std::move(reply)), address_), false};
+        const bool retry = reply.header.code() == std::to_underlying(Code::kUnavailable);
+        failure_ = {WithContext(ResultOf(std::move(reply)), address_), retry};
       } else if (auto found = waiters_.extract(reply.header.id())) {
         finished.emplace_back(std::move(found.mapped()))->outcome = {ResultOf(std::move(reply)), false};
       }
@@ -127,7 +160,9 @@ class Stream {
   }
 
   const std::string address_;
+  const milliseconds patience_;
   const std::unique_ptr<Link> link_;
+  Clock::duration silence_{};  // Belongs to the reader.
 
   std::mutex mutex_;
   std::map<uint64_t, std::shared_ptr<Waiter>> waiters_;  // Guarded by mutex_, as are the rest.
@@ -153,7 +188,10 @@ class Channel::Impl {
     Attempt attempt;
     for (milliseconds pause(5); !closed_; pause = std::min(pause * 2, milliseconds(200))) {
       lock.unlock();
-      attempt = Try(id, method, request, timeout.value_or(options_.timeout));
+      size_t tried = 0;
+      do {
+        attempt = Try(id, method, request, timeout.value_or(options_.timeout));
+      } while (attempt.retry && tried++ < alternatives_);
       lock.lock();
       if (!attempt.retry) break;
       if (!give_up) give_up = Clock::now() + options_.retry_for;
@@ -173,6 +211,11 @@ class Channel::Impl {
     if (stream) stream->Cancel();
   }
 
+  std::shared_ptr<Stream> WorkingStream() {
+    const std::scoped_lock lock(mutex_);
+    return stream_ && !stream_->IsBroken() ? stream_ : nullptr;
+  }
+
  private:
   Attempt Try(uint64_t id, std::string_view method, const std::string& request, milliseconds timeout) {
     const Result<std::shared_ptr<Stream>> stream = Connect();
@@ -185,16 +228,12 @@ class Channel::Impl {
             false};
   }
 
-  std::shared_ptr<Stream> WorkingStream() {
-    const std::scoped_lock lock(mutex_);
-    return stream_ && !stream_->IsBroken() ? stream_ : nullptr;
-  }
-
   Result<std::shared_ptr<Stream>> Connect() {
     if (std::shared_ptr<Stream> stream = WorkingStream()) return stream;
     const std::scoped_lock one_at_a_time(connect_mutex_);
     if (std::shared_ptr<Stream> stream = WorkingStream()) return stream;
     TRY_ASSIGN(const Endpoint endpoint, resolver_());
+    alternatives_ = endpoint.alternatives;
     TRY_ASSIGN(std::shared_ptr<Stream> stream, Stream::Open(endpoint, client_id_));
     std::unique_lock lock(mutex_);
     if (closed_) {
@@ -210,6 +249,7 @@ class Channel::Impl {
   const ChannelOptions options_;
   const std::string client_id_ = RandomBytes(kClientIdBytes);
   std::mutex connect_mutex_;
+  std::atomic<size_t> alternatives_ = 0;
 
   std::mutex mutex_;
   std::condition_variable closing_;
@@ -228,6 +268,8 @@ Channel::Channel(Resolver resolver, ChannelOptions options)
     : impl_(std::make_unique<Impl>(std::move(resolver), options)) {}
 
 Channel::~Channel() { Close(); }
+
+bool Channel::IsConnected() { return impl_->WorkingStream() != nullptr; }
 
 void Channel::Close() { impl_->Close(); }
 

@@ -15,6 +15,10 @@ namespace skep::rpc {
 struct Endpoint {
   std::string address;
   Credentials credentials;
+  std::string own_host;     // The caller's machine, as the cluster names it. May be empty.
+  size_t alternatives = 0;  // How many other servers the resolver names in turn. Each is tried before a call fails.
+  // A server that gives no sign of life for this long counts as lost. Zero waits for the call's timeout.
+  std::chrono::milliseconds patience{};
 };
 
 // Asked before each connection, so a server may move and tokens stay fresh.
@@ -47,6 +51,9 @@ class Channel {
     if (!reply.ParseFromString(bytes)) return Fail(Code::kCorrupt, "the reply to {} is malformed", method.name);
     return reply;
   }
+
+  // Whether the next call would go on a connection that an earlier one opened.
+  bool IsConnected();
 
   // Makes waiting and later calls fail with kCancelled.
   void Close();

@@ -1,5 +1,6 @@
 #include "common/rpc/link.h"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/eventfd.h>
 #include <sys/socket.h>
@@ -42,11 +43,25 @@ Result<std::unique_ptr<Link>> Link::Open(Fd socket) {
   return std::unique_ptr<Link>(new Link(std::move(socket), std::move(alarm)));
 }
 
+void Link::Secure(std::unique_ptr<TlsSession> tls) {
+  tls_ = std::move(tls);
+  if (tls_) ::fcntl(fd(), F_SETFL, O_NONBLOCK);
+}
+
+void Link::Seal(std::string& piece) {
+  if (!tls_) return;
+  std::string sealed;
+  sealed.reserve(piece.size() + piece.size() / 512 + 64);
+  if (!tls_->Seal(piece, sealed)) End();
+  unsent_bytes_ += sealed.size() - piece.size();
+  piece = std::move(sealed);
+}
+
 void Link::Queue(Frame frame) {
   const Sizes sizes{static_cast<uint32_t>(frame.header.ByteSizeLong()), static_cast<uint32_t>(frame.body.size())};
   const std::scoped_lock lock(mutex_);
   unsent_bytes_ += sizeof sizes + sizes.header + sizes.body;
-  if (outbox_.empty() || outbox_.back().size() >= kBufferBytes) outbox_.emplace_back();
+  if (outbox_.size() == (front_sent_ ? 1 : 0) || outbox_.back().size() >= kBufferBytes) outbox_.emplace_back();
   std::string& piece = outbox_.back();
   piece.append(reinterpret_cast<const char*>(&sizes), sizeof sizes);
   CHECK(frame.header.AppendToString(&piece));
@@ -64,8 +79,10 @@ void Link::Flush() {
   while (!outbox_.empty() && !stalled_) {
     std::string piece = std::move(outbox_.front());
     outbox_.pop_front();
-    const std::string_view rest = std::string_view(piece).substr(std::exchange(front_sent_, 0));
+    const std::optional<size_t> begun = std::exchange(front_sent_, std::nullopt);
     lock.unlock();
+    if (!begun) Seal(piece);
+    const std::string_view rest = std::string_view(piece).substr(begun.value_or(0));
     const ssize_t moved = ::send(socket_.get(), rest.data(), rest.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
     const bool failed = moved < 0 && errno != EAGAIN;
     if (failed) End();
@@ -102,22 +119,30 @@ Result<void> Link::Pause(Clock::time_point deadline) {
 }
 
 Result<size_t> Link::Read(std::span<char> space) {
-  const ssize_t count = ::recv(socket_.get(), space.data(), space.size(), MSG_DONTWAIT);
-  if (count > 0) {
-    received_bytes_ += count;
-    return count;
+  size_t count = 0;
+  if (tls_) {
+    const Result<size_t> read = tls_->Read(space);
+    if (HasCode(read, Code::kTimedOut)) return 0;
+    count = read.value_or(0);
+  } else {
+    const ssize_t read = ::recv(socket_.get(), space.data(), space.size(), MSG_DONTWAIT);
+    if (read < 0 && errno == EAGAIN) return 0;
+    count = std::max<ssize_t>(read, 0);
   }
-  if (count < 0 && errno == EAGAIN) return 0;
-  return Ended();
+  if (count == 0) return Ended();
+  received_bytes_ += count;
+  return count;
 }
 
 Result<std::vector<Frame>> Link::Receive(Clock::time_point deadline) {
   std::vector<Frame> frames;
-  if (!Await(POLLIN, deadline)) return frames;
+  if (!(tls_ && tls_->HasBuffered()) && !Await(POLLIN, deadline)) return frames;
   if (partial_) {
     TRY_ASSIGN(const size_t count, Read(std::span(partial_->body).subspan(partial_bytes_)));
     partial_bytes_ += count;
-    if (partial_bytes_ == partial_->body.size()) frames.push_back(*std::exchange(partial_, std::nullopt));
+    if (partial_bytes_ < partial_->body.size()) return frames;
+    partial_bytes_ = 0;
+    frames.push_back(*std::exchange(partial_, std::nullopt));
     return frames;
   }
   TRY_ASSIGN(const size_t count, Read({inbox_.get() + inbox_bytes_, kBufferBytes - inbox_bytes_}));
@@ -141,9 +166,10 @@ Result<void> Link::CutFrames(std::vector<Frame>& frames) {
     rest.remove_prefix(sizeof sizes + sizes.header);
     // Left unwritten, so that memory is spent only on bytes that arrive.
     frame.body.resize_and_overwrite(sizes.body, [&](char*, size_t) { return sizes.body; });
-    partial_bytes_ = rest.copy(frame.body.data(), sizes.body);
-    rest.remove_prefix(partial_bytes_);
-    if (partial_bytes_ < sizes.body) {
+    const size_t arrived = rest.copy(frame.body.data(), sizes.body);
+    rest.remove_prefix(arrived);
+    if (arrived < sizes.body) {
+      partial_bytes_ = arrived;
       partial_ = std::move(frame);
     } else {
       frames.push_back(std::move(frame));

@@ -13,6 +13,7 @@
 #include "common/fd.h"
 #include "common/result.h"
 #include "common/rpc/rpc.pb.h"
+#include "common/tls.h"
 
 namespace skep::rpc {
 
@@ -32,6 +33,9 @@ class Link {
   using Clock = std::chrono::steady_clock;
 
   static Result<std::unique_ptr<Link>> Open(Fd socket);
+  // Before any frame is sent or received. Null leaves the link plain.
+  void Secure(std::unique_ptr<TlsSession> tls);
+  const TlsSession* tls() const { return tls_.get(); }
 
   void Queue(Frame frame);
   // Starts to send what is queued. A failure shows when receiving.
@@ -44,6 +48,8 @@ class Link {
   Result<void> Pause(Clock::time_point deadline);
   // For the receiver too.
   uint64_t received_bytes() const { return received_bytes_; }
+  // What has arrived of a frame that is not yet whole.
+  size_t partial_bytes() const { return partial_bytes_; }
 
   int fd() const { return socket_.get(); }
   bool HasEnded() const;
@@ -54,15 +60,18 @@ class Link {
 
   // Returns whether one of `events`, or the end, has come.
   bool Await(int events, Clock::time_point deadline);
+  // Makes the piece what goes on the wire.
+  void Seal(std::string& piece);
   Result<size_t> Read(std::span<char> space);
   Result<void> CutFrames(std::vector<Frame>& frames);
 
   const Fd socket_;
   const Fd alarm_;  // Tells the receiver that the socket has filled up.
+  std::unique_ptr<TlsSession> tls_;
 
   std::mutex mutex_;
-  std::deque<std::string> outbox_;  // Guarded by mutex_, as are the next two.
-  size_t front_sent_ = 0;
+  std::deque<std::string> outbox_;    // Guarded by mutex_, as are the next two.
+  std::optional<size_t> front_sent_;  // Set once the first piece is as it goes on the wire.
   bool flushing_ = false;
   std::atomic<bool> stalled_ = false;
   std::atomic<size_t> unsent_bytes_ = 0;
@@ -71,7 +80,7 @@ class Link {
   const std::unique_ptr<char[]> inbox_;
   size_t inbox_bytes_ = 0;
   std::optional<Frame> partial_;  // Its body is read in place.
-  size_t partial_bytes_ = 0;
+  std::atomic<size_t> partial_bytes_ = 0;
 };
 
 }  // namespace skep::rpc

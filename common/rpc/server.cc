@@ -5,73 +5,24 @@
 #include <mutex>
 #include <set>
 
+#include "common/connection_quota.h"
+#include "common/dial.h"
 #include "common/rpc/link.h"
 #include "common/rpc/reply_batch.h"
-#include "common/socket.h"
+#include "common/rpc/served_connection.h"
 #include "common/threads.h"
 
 namespace skep::rpc {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-using namespace std::chrono_literals;
-
 constexpr int kMaxConnections = 16384;
 constexpr int kMaxHandlerThreads = 1024;
-// A connection is not read while it has this much unanswered or unsent, so a stalled client costs bounded memory.
-constexpr size_t kMaxOpenCalls = 16384;
-constexpr size_t kMaxOpenBytes = kMaxMessageBytes;
-constexpr size_t kMaxUnsentBytes = 64 << 20;
-// What a stranger may cost.
-constexpr size_t kMaxHelloBytes = 1 << 20;
-constexpr auto kHelloTime = 30s;
+// How soon an idle connection ends after its token does.
+constexpr std::chrono::milliseconds kTokenCheckPeriod(500);
 
 struct Route {
   Server::Mode mode;
   Server::RawHandler handler;
-};
-
-// One client's connection. Its thread and each unanswered call keep it alive.
-struct Connection {
-  const std::shared_ptr<Link> link;
-  std::atomic<size_t> open_calls = 0;
-  std::atomic<size_t> open_bytes = 0;
-
-  void Reply(uint64_t id, Result<std::string> result) const {
-    if (result && result->size() > kMaxMessageBytes) {
-      result =
-          Fail(Code::kLimitExceeded, "a reply of {} bytes is over the limit of {}", result->size(), kMaxMessageBytes);
-    }
-    Frame reply{.body = std::move(result ? *result : result.error().message)};
-    reply.header.set_id(id);
-    reply.header.set_code(result ? 0 : std::to_underlying(result.error().code));
-    link->Queue(std::move(reply));
-    ReplyBatch::Flush(link);
-  }
-
-  Result<std::vector<Frame>> ReceiveCalls() const {
-    while (open_calls >= kMaxOpenCalls || open_bytes >= kMaxOpenBytes || link->unsent_bytes() >= kMaxUnsentBytes) {
-      TRY(link->Pause(Clock::now() + 5ms));
-    }
-    return link->Receive(Clock::time_point::max());
-  }
-
-  // The hello, and any calls that came with it.
-  Result<std::vector<Frame>> ReceiveHello() const {
-    for (const auto deadline = Clock::now() + kHelloTime; Clock::now() < deadline;) {
-      TRY_ASSIGN(std::vector<Frame> frames, link->Receive(deadline));
-      if (!frames.empty()) return frames;
-      if (link->received_bytes() > kMaxHelloBytes) break;
-    }
-    return Fail(Code::kUnauthenticated, "the client did not say hello");
-  }
-
-  // Closing while the client's calls lie unread could destroy the refusal.
-  void Refuse(const Error& error) const {
-    Reply(0, std::unexpected(error));
-    for (const auto deadline = Clock::now() + kHelloTime; Clock::now() < deadline && link->Pause(deadline);) {
-    }
-  }
 };
 
 }  // namespace
@@ -80,8 +31,8 @@ class Server::Impl {
  public:
   explicit Impl(Secret secret) : secret_(std::move(secret)) {}
 
-  Result<void> Start(int preferred_port) {
-    TRY_ASSIGN(listener, ListenTcp(preferred_port));
+  Result<void> Start(const Binding& binding) {
+    TRY_ASSIGN(listener, binding.Listen());
     acceptor_ = std::jthread([this] { AcceptAll(); });
     return {};
   }
@@ -91,27 +42,31 @@ class Server::Impl {
     Shutdown(listener.fd.get());
     acceptor_.join();
     listener.fd.Reset();
-    {
-      const std::scoped_lock lock(mutex_);
-      for (const auto& link : links_) link->End();
-    }
+    EndConnections();
     readers_.reset();
     handlers_.reset();
   }
 
+  void EndConnections() {
+    const std::scoped_lock lock(mutex_);
+    for (const auto& link : links_) link->End();
+  }
+
   std::map<std::string, Route, std::less<>> routes;
+  std::function<Result<void>(std::string_view)> guard;
   std::vector<std::function<void(const Peer&)>> disconnect_listeners;
   Listener listener;
 
  private:
   void AcceptAll() {
     while (Result<Fd> socket = Accept(listener.fd.get())) {
+      std::shared_ptr<void> place = quota_.Admit(socket->get());
       Result<std::unique_ptr<Link>> opened = Link::Open(*std::move(socket));
       const std::scoped_lock lock(mutex_);
       // The client sees a lost connection, and tries again.
-      if (!opened || links_.size() >= kMaxConnections) continue;
-      readers_->Submit([this, link = *links_.emplace(*std::move(opened)).first] {
-        Serve(std::make_shared<Connection>(link));
+      if (!place || !opened || links_.size() >= kMaxConnections) continue;
+      readers_->Submit([this, place = std::move(place), link = *links_.emplace(*std::move(opened)).first] {
+        Serve(std::make_shared<ServedConnection>(link));
         link->End();
         const std::scoped_lock ending(mutex_);
         links_.erase(link);
@@ -125,34 +80,58 @@ class Server::Impl {
       return Fail(Code::kUnsupported, "this server speaks version {} of the protocol, and the client does not",
                   kProtocolVersion);
     }
-    Result<Identity> identity = secret_.Authenticate(hello.token());
-    if (!identity) return Fail(Code::kUnauthenticated, "{}", identity.error().message);
+    if (link.tls() == nullptr && !IsWithinMachine(link.fd())) {
+      return Fail(Code::kUnauthenticated, "a connection from another machine needs TLS");
+    }
+    TRY_ASSIGN(Identity identity, AuthenticatePeer(secret_, hello.token(), link.tls()));
     if (hello.client_id().size() != kClientIdBytes) return Fail(Code::kUnauthenticated, "the client sent no id");
-    return std::make_shared<Peer>(*std::move(identity), hello.client_id(), ++connections_, PeerHost(link.fd()));
+    return std::make_shared<Peer>(std::move(identity), hello.client_id(), ++connections_,
+                                  hello.host().empty() ? PeerHost(link.fd()) : hello.host());
   }
 
-  void Serve(const std::shared_ptr<Connection>& connection) {
-    Result<std::vector<Frame>> calls = connection->ReceiveHello();
+  std::shared_ptr<HeldBytes> HeldBy(const std::string& user) {
+    const std::scoped_lock lock(mutex_);
+    std::shared_ptr<HeldBytes>& held = held_by_user_[user];
+    if (held == nullptr) held = std::make_shared<HeldBytes>();
+    return held;
+  }
+
+  void Serve(const std::shared_ptr<ServedConnection>& connection) {
+    Result<std::vector<Frame>> calls = connection->ReceiveHello(secret_.tls());
     if (!calls) return;
-    const Result<std::shared_ptr<Peer>> peer = Greet(*connection->link, calls->front());
-    if (!peer) return connection->Refuse(peer.error());
-    calls->erase(calls->begin());
-    for (; calls; calls = connection->ReceiveCalls()) {
-      const ReplyBatch batch;
-      for (Frame& call : *calls) Dispatch(connection, *peer, std::move(call));
+    const Result<std::shared_ptr<Peer>> peer = Greet(connection->link(), calls->front());
+    if (!peer) {
+      connection->Refuse(peer.error());
+      return connection->Linger();
     }
-    connection->link->End();
+    calls->erase(calls->begin());
+    if (!(*peer)->identity.service) connection->ChargeTo(HeldBy((*peer)->identity.user));
+    const Result<void> admitted = ServeCalls(connection, *peer, std::move(calls));
+    admitted ? connection->link().End() : connection->Refuse(admitted.error());
     (*peer)->gone = true;
     for (const auto& on_disconnect : disconnect_listeners) on_disconnect(**peer);
+    connection->Linger();
   }
 
-  void Dispatch(const std::shared_ptr<Connection>& connection, const std::shared_ptr<Peer>& peer, Frame call) {
-    ++connection->open_calls;
-    connection->open_bytes += call.body.size();
+  // Returns when the connection ends, or fails with the reason to refuse it.
+  Result<void> ServeCalls(const std::shared_ptr<ServedConnection>& connection, const std::shared_ptr<Peer>& peer,
+                          Result<std::vector<Frame>> calls) {
+    const std::chrono::milliseconds wait = peer->identity.token_id == 0 ? std::chrono::hours(24) : kTokenCheckPeriod;
+    for (; calls; calls = connection->ReceiveCalls(wait)) {
+      TRY(secret_.CheckStillValid(peer->identity));
+      const ReplyBatch batch;
+      for (Frame& call : *calls) {
+        if (guard && !call.header.method().empty()) TRY(guard(call.header.method()));
+        Dispatch(connection, peer, std::move(call));
+      }
+    }
+    return {};
+  }
+
+  void Dispatch(const std::shared_ptr<ServedConnection>& connection, const std::shared_ptr<Peer>& peer, Frame call) {
+    connection->Begin(call.body.size());
     RawResponder respond = [connection, id = call.header.id(), size = call.body.size()](Result<std::string> result) {
-      --connection->open_calls;
-      connection->open_bytes -= size;
-      connection->Reply(id, std::move(result));
+      connection->Answer(id, size, std::move(result));
     };
     const auto found = routes.find(call.header.method());
     if (found == routes.end()) {
@@ -166,9 +145,11 @@ class Server::Impl {
   }
 
   const Secret secret_;
+  ConnectionQuota quota_{kMaxConnections / 4};
   std::atomic<uint64_t> connections_ = 0;
   std::mutex mutex_;
-  std::set<std::shared_ptr<Link>> links_;  // Guarded by mutex_.
+  std::set<std::shared_ptr<Link>> links_;                           // Guarded by mutex_.
+  std::map<std::string, std::shared_ptr<HeldBytes>> held_by_user_;  // Guarded by mutex_.
   std::optional<ThreadPool> handlers_{std::in_place, kMaxHandlerThreads};
   std::optional<ThreadPool> readers_{std::in_place, kMaxConnections};
   std::jthread acceptor_;
@@ -189,7 +170,16 @@ void Server::OnDisconnect(std::function<void(const Peer&)> listener) {
   impl_->disconnect_listeners.push_back(std::move(listener));
 }
 
-Result<void> Server::Start(int preferred_port) { return impl_->Start(preferred_port); }
+void Server::Guard(std::function<Result<void>(std::string_view)> guard) {
+  CHECK(!impl_->listener.fd);
+  impl_->guard = std::move(guard);
+}
+
+void Server::EndConnections() { impl_->EndConnections(); }
+
+Result<void> Server::Start(const Binding& binding) { return impl_->Start(binding); }
+
+Result<void> Server::Start(int preferred_port) { return Start(Binding{.port = preferred_port}); }
 
 void Server::Stop() { impl_->Stop(); }
 

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 
+#include "common/binding.h"
 #include "common/identity.h"
 #include "common/result.h"
 #include "common/rpc/method.h"
@@ -16,7 +17,7 @@ struct Peer {
   Identity identity;
   std::string client_id;  // 16 bytes that the client chose, kept when it reconnects. Trust it only with the user.
   uint64_t connection_id = 0;
-  std::string host;
+  std::string host;                // As the client names it, or else its address. Only a hint for placing blocks.
   std::atomic<bool> gone = false;  // Set before the disconnect listeners run.
 };
 
@@ -45,7 +46,8 @@ class Responder {
   RawResponder send_;
 };
 
-// Serves calls on loopback to callers who hold a token of this cluster. Add the handlers, then Start().
+// Serves calls to callers who hold a token of this cluster, over TLS unless they are on this machine.
+// Add the handlers, then Start().
 class Server {
  public:
   using RawHandler = std::function<void(const CallContext&, std::string_view request, RawResponder)>;
@@ -76,7 +78,14 @@ class Server {
   // Runs, on a thread that may block, when a connection ends. Pooled calls of that connection may still be running.
   void OnDisconnect(std::function<void(const Peer&)> listener);
 
-  // Listens on `preferred_port` if that is free and not 0, otherwise on any port.
+  // Asked before each call, on the connection's thread. A failure refuses the whole connection; after kUnavailable
+  // the client sends its calls again, to the next server if it knows another.
+  void Guard(std::function<Result<void>(std::string_view method)> guard);
+  // Their clients connect again.
+  void EndConnections();
+
+  Result<void> Start(const Binding& binding);
+  // Listens on loopback, on `preferred_port` if that is free and not 0, otherwise on any port.
   Result<void> Start(int preferred_port);
   // Ends all connections and waits for running handlers, so first unblock any that wait. The destructor calls it.
   void Stop();

@@ -18,9 +18,15 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr size_t kMaxMessageBytes = 64 << 10;
+// Small enough to stay in the cache from being encrypted to being sent.
+constexpr size_t kSealedPieceBytes = 128 << 10;
 
 std::unexpected<Error> TimedOut(std::chrono::milliseconds timeout) {
   return Fail(Code::kTimedOut, "no progress for {} ms", timeout.count());
+}
+
+std::unexpected<Error> EndsEarly(uint64_t at) {
+  return Fail(Code::kChecksumMismatch, "the file ends early, before byte {}", at);
 }
 
 Result<size_t> CheckReceived(Result<size_t> count, std::chrono::milliseconds timeout) {
@@ -68,15 +74,36 @@ Result<void> Connection::SendWith(std::string_view bytes, int flags) {
   return {};
 }
 
-Result<void> Connection::Send(std::string_view bytes) { return SendWith(bytes, 0); }
+Result<void> Connection::SendSealed(std::string_view bytes) {
+  if (!queued_.empty()) TRY(tls_->Seal(std::exchange(queued_, {}), queued_));
+  do {
+    const std::string_view piece = bytes.substr(0, kSealedPieceBytes);
+    bytes.remove_prefix(piece.size());
+    TRY(tls_->Seal(piece, queued_));
+    TRY(SendWith({}, 0));
+  } while (!bytes.empty());
+  return {};
+}
+
+Result<void> Connection::Send(std::string_view bytes) { return tls_ ? SendSealed(bytes) : SendWith(bytes, 0); }
 
 Result<void> Connection::SendFile(int file, uint64_t offset, size_t size) {
+  if (tls_) {
+    const auto buffer = std::make_unique_for_overwrite<char[]>(kSealedPieceBytes);
+    for (const uint64_t end = offset + size; offset < end; offset += kSealedPieceBytes) {
+      const std::span piece(buffer.get(), std::min<size_t>(kSealedPieceBytes, end - offset));
+      TRY_ASSIGN(const size_t count, ReadFullAt(file, piece, offset));
+      if (count < piece.size()) return EndsEarly(offset + count);
+      TRY(SendSealed({piece.data(), piece.size()}));
+    }
+    return {};
+  }
   TRY(SendWith({}, MSG_MORE));
   const auto end = static_cast<off_t>(offset + size);
   for (auto at = static_cast<off_t>(offset); at < end;) {
     const ssize_t sent = TEMP_FAILURE_RETRY(::sendfile(fd(), file, &at, end - at));
     if (sent < 0) return FailErrno("send a file");
-    if (sent == 0) return Fail(Code::kChecksumMismatch, "the file ends early, before byte {}", at);
+    if (sent == 0) return EndsEarly(at);
   }
   return {};
 }
@@ -85,15 +112,19 @@ Result<void> Connection::SendFds(std::span<const int> fds) {
   return SendWithFds(fd(), std::exchange(queued_, {}), fds);
 }
 
+Result<size_t> Connection::ReceiveSome(std::span<char> buffer) {
+  return CheckReceived(tls_ ? tls_->Read(buffer) : ReadSome(fd(), buffer), timeout_);
+}
+
 Result<void> Connection::Receive(std::span<char> buffer) {
   while (!buffer.empty()) {
-    if (!HasBuffered() && buffer.size() >= received_.size()) {
-      TRY_ASSIGN(const size_t count, CheckReceived(ReadSome(fd(), buffer), timeout_));
+    if (begin_ == end_ && buffer.size() >= received_.size()) {
+      TRY_ASSIGN(const size_t count, ReceiveSome(buffer));
       buffer = buffer.subspan(count);
       continue;
     }
-    if (!HasBuffered()) {
-      TRY_ASSIGN(end_, CheckReceived(ReadSome(fd(), received_), timeout_));
+    if (begin_ == end_) {
+      TRY_ASSIGN(end_, ReceiveSome(received_));
       begin_ = 0;
     }
     const size_t count = std::min(buffer.size(), end_ - begin_);
@@ -122,7 +153,7 @@ Result<void> Connection::ReceiveMessage(google::protobuf::MessageLite& message) 
 
 Result<std::vector<Fd>> Connection::ReceiveFds() {
   std::vector<Fd> fds;
-  if (HasBuffered()) return fds;
+  if (tls_ || HasBuffered()) return fds;
   TRY_ASSIGN(end_, CheckReceived(ReceiveWithFds(fd(), received_, fds), timeout_));
   begin_ = 0;
   return fds;

@@ -3,6 +3,7 @@
 #include <array>
 #include <chrono>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -10,6 +11,7 @@
 
 #include "common/fd.h"
 #include "common/result.h"
+#include "common/tls.h"
 
 namespace google::protobuf {
 class MessageLite;
@@ -22,6 +24,10 @@ namespace skep::transfer {
 class Connection {
  public:
   Connection(Fd socket, std::chrono::milliseconds timeout);
+
+  // Before anything is sent or received. Null leaves the connection plain.
+  void Secure(std::unique_ptr<TlsSession> tls) { tls_ = std::move(tls); }
+  const TlsSession* tls() const { return tls_.get(); }
 
   int fd() const { return socket_.get(); }
   // How long one send or receive may wait.
@@ -43,7 +49,7 @@ class Connection {
   // Waits for the peer's next bytes, which stay to be received, and returns the descriptors that came with them.
   Result<std::vector<Fd>> ReceiveFds();
 
-  bool HasBuffered() const { return begin_ < end_; }
+  bool HasBuffered() const { return begin_ < end_ || (tls_ && tls_->HasBuffered()); }
   // Whether a receive would find a byte, the end or an error within `wait`.
   bool IsReadable(std::chrono::milliseconds wait = {}) const;
 
@@ -52,8 +58,11 @@ class Connection {
 
  private:
   Result<void> SendWith(std::string_view bytes, int flags);
+  Result<void> SendSealed(std::string_view bytes);
+  Result<size_t> ReceiveSome(std::span<char> buffer);
 
   Fd socket_;
+  std::unique_ptr<TlsSession> tls_;
   std::chrono::milliseconds timeout_{};
   std::string queued_;
   std::array<char, 8192> received_;

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "common/dial.h"
 #include "common/proto/blocks.pb.h"
+#include "common/rpc/rpc.pb.h"
 #include "common/socket.h"
 #include "common/transfer/connection.h"
 
@@ -36,10 +38,17 @@ TransferOptions TransferOptions::Read(ConfigSection& section) {
 
 std::string AddressOf(const pb::DatanodeInfo& datanode) { return Format("{}:{}", datanode.host(), datanode.port()); }
 
-DatanodePool::DatanodePool(const Config& config, uid_t server_uid)
-    : options_(OptionsOf(config)), server_uid_(server_uid) {}
+DatanodePool::DatanodePool(const Config& config, Credentials credentials, TokenSource fresh_token)
+    : options_(OptionsOf(config)),
+      own_host_(config.Section("cluster").String("host", "")),
+      credentials_(std::move(credentials)),
+      fresh_token_(std::move(fresh_token)) {}
 
 DatanodePool::~DatanodePool() = default;
+
+bool DatanodePool::IsLocal(const pb::DatanodeInfo& datanode) const {
+  return (IsLoopback(datanode.host()) || datanode.host() == own_host_) && datanode.local_socket().starts_with('/');
+}
 
 DatanodePool::ConnectionPtr DatanodePool::TakeIdle(const std::string& address) {
   const std::scoped_lock lock(mutex_);
@@ -61,8 +70,23 @@ Result<DatanodePool::ConnectionPtr> DatanodePool::Connect(const std::string& add
     connection->SetTimeout(options_.timeout);
     return connection;
   }
-  TRY_ASSIGN(Fd socket, address.starts_with('/') ? DialLocal(address, server_uid_) : DialTcp(address, server_uid_));
-  return std::make_unique<transfer::Connection>(std::move(socket), options_.timeout);
+  return Dial(address);
+}
+
+Result<DatanodePool::ConnectionPtr> DatanodePool::Dial(const std::string& address) {
+  if (address.starts_with('/')) {
+    TRY_ASSIGN(Fd socket, DialLocal(address, credentials_.server_uid));
+    return std::make_unique<transfer::Connection>(std::move(socket), options_.timeout);
+  }
+  TRY_ASSIGN(ProvenSocket datanode, DialServer(address, credentials_));
+  auto connection = std::make_unique<transfer::Connection>(std::move(datanode.socket), options_.timeout);
+  if (datanode.tls == nullptr) return connection;
+  connection->Secure(std::move(datanode.tls));
+  pb::RpcHello hello;
+  TRY_ASSIGN(*hello.mutable_token(), fresh_token_ ? fresh_token_() : credentials_.token);
+  // It precedes the first operation, and only a refusal is answered.
+  connection->QueueMessage(hello);
+  return connection;
 }
 
 void DatanodePool::Return(const std::string& address, ConnectionPtr connection) {

@@ -3,6 +3,7 @@
 #include <sys/types.h>
 
 #include <chrono>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -10,6 +11,7 @@
 #include <vector>
 
 #include "common/config.h"
+#include "common/identity.h"
 #include "common/result.h"
 
 namespace skep {
@@ -42,11 +44,16 @@ class DatanodePool {
  public:
   using ConnectionPtr = std::unique_ptr<transfer::Connection>;
 
-  // `server_uid` runs the cluster; a listener of any other user is refused.
-  DatanodePool(const Config& config, uid_t server_uid);
+  using TokenSource = std::function<Result<std::string>()>;
+
+  // Tokens expire, so each connection to another machine presents a `fresh_token` if that is given.
+  DatanodePool(const Config& config, Credentials credentials, TokenSource fresh_token = {});
   ~DatanodePool();
 
   const TransferOptions& options() const { return options_; }
+
+  // Whether it is on this machine, and hands out descriptors.
+  bool IsLocal(const pb::DatanodeInfo& datanode) const;
 
   // `address` is "host:port", or the absolute path of a Unix socket.
   Result<ConnectionPtr> Connect(const std::string& address);
@@ -65,9 +72,12 @@ class DatanodePool {
   };
 
   ConnectionPtr TakeIdle(const std::string& address);
+  Result<ConnectionPtr> Dial(const std::string& address);
 
   const TransferOptions options_;
-  const uid_t server_uid_;
+  const std::string own_host_;
+  const Credentials credentials_;
+  const TokenSource fresh_token_;
   std::mutex mutex_;                                   // Guards all below.
   std::map<std::string, std::vector<Idle>> idle_;      // Oldest first.
   std::map<std::string, Clock::time_point> suspects_;  // Until when.

@@ -1,5 +1,6 @@
 #include "gateway/core/gate.h"
 
+#include "common/cluster_settings.h"
 #include "common/proto/identity.pb.h"
 #include "common/socket.h"
 
@@ -10,14 +11,26 @@ constexpr std::chrono::minutes kIdleConnectionLife(10);
 
 }  // namespace
 
-Result<Identity> Gate::IdentifyByToken(int socket, std::string_view /*password*/) const {
-  if (!IsLoopback(PeerHost(socket))) return Fail(Code::kUnauthenticated, "a caller from another machine needs a token");
+Gate::Gate(ServiceOptions options, Urls urls)
+    : options_(std::move(options)),
+      urls_(std::move(urls)),
+      trusted_(ClusterSettings::Read(config()).value_or(ClusterSettings()).trusted_networks) {}
+
+bool Gate::AcceptsPlain(int socket) const { return IsWithinMachine(socket) || trusted_.Contains(PeerHost(socket)); }
+
+Result<Identity> Gate::IdentifyByToken(int socket, std::string_view password) const {
+  if (LooksLikeUserToken(password)) return secret().Authenticate(password);
+  if (!IsWithinMachine(socket)) return Fail(Code::kUnauthenticated, "a caller from another machine needs a token");
   return TcpPeerUid(socket).transform(Identity::OfUid);
 }
 
 Result<Identity> Gate::IdentifyByName(int socket, const std::string& name) const {
-  if (const std::string host = PeerHost(socket); !IsLoopback(host)) {
-    return Fail(Code::kUnauthenticated, "{} is not in the cluster's trusted_networks", host);
+  if (!AcceptsPlain(socket)) {
+    return Fail(Code::kUnauthenticated, "{} is not in the cluster's trusted_networks", PeerHost(socket));
+  }
+  if (!IsWithinMachine(socket)) {
+    if (name.empty()) return Fail(Code::kUnauthenticated, "a caller from another machine must name its user");
+    return Identity{.superuser = true}.ActingAs(name);
   }
   TRY_ASSIGN(Identity own, TcpPeerUid(socket).transform(Identity::OfUid));
   if (name.empty() || name == own.user) return own;

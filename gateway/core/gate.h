@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "client/file_system.h"
+#include "common/networks.h"
 #include "common/result.h"
 #include "common/service.h"
 
@@ -16,7 +17,7 @@ namespace skep::gateway {
 // What the protocols share: who a caller is, and the way into the cluster as that user. Thread-safe.
 class Gate {
  public:
-  Gate(ServiceOptions options, Urls urls) : options_(std::move(options)), urls_(std::move(urls)) {}
+  Gate(ServiceOptions options, Urls urls);
 
   const Config& config() const { return options_.config; }
   const Secret& secret() const { return options_.secret; }
@@ -24,12 +25,15 @@ class Gate {
   // Of every protocol of this gateway.
   const Urls& urls() const { return urls_; }
 
-  // For protocols that carry a password or a bearer token. On loopback, a caller who gives no token is the socket's
+  // For protocols that carry a password or a bearer token. On this machine, a caller who gives no token is the socket's
   // user.
   Result<Identity> IdentifyByToken(int socket, std::string_view password) const;
-  // For protocols that carry only a name. It is believed from a superuser's socket on loopback, and from a trusted
+  // For protocols that carry only a name. It is believed from a superuser's socket on this machine, and from a trusted
   // network. An empty name claims nothing.
   Result<Identity> IdentifyByName(int socket, const std::string& name) const;
+
+  // Whether the caller may do without TLS: it is on this machine, or on a trusted network.
+  bool AcceptsPlain(int socket) const;
 
   // One connection, shared by all of that user's callers.
   Result<std::shared_ptr<FileSystem>> FilesOf(const Identity& identity);
@@ -42,6 +46,7 @@ class Gate {
 
   const ServiceOptions options_;
   const Urls urls_;
+  const Networks trusted_;
   std::mutex mutex_;
   std::map<std::string, Connection> connections_;  // By serialised identity. Guarded by mutex_.
 };

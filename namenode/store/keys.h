@@ -21,7 +21,9 @@ enum class Tag : char {
   kEpoch = 'p',      // epoch -> last block issued
   kHealQueue = 'q',  // urgency, block ->
   kRequest = 'r',    // client, call, user -> time, reply
+  kToken = 't',      // token -> TokenInfo
   kUnsettled = 'u',  // block ->
+  kRevoked = 'v',    // -> RevokedTokens
   kDrafted = 'w',    // file, block ->
   kXattrs = 'x',     // inode -> XattrsReply
 };

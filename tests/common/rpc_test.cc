@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "common/dial.h"
 #include "common/proto/identity.pb.h"
 #include "common/rpc/channel.h"
 #include "common/rpc/server.h"
@@ -137,7 +138,7 @@ TEST_F(Rpc, AChannelThatNeverRetriesNoticesThatItsIdleConnectionEnded) {
 }
 
 TEST_F(Rpc, AClientThatSpeaksAnotherProtocolIsDropped) {
-  ASSERT_OK_ASSIGN(const Fd socket, DialTcp(address_, ::geteuid()));
+  ASSERT_OK_ASSIGN(const Fd socket, ConnectTcp(address_));
   ASSERT_OK(WriteAll(socket.get(), "GET / HTTP/1.1\r\n\r\n"));
   EXPECT_EQ(ReadToEnd(socket.get()), "");
   EXPECT_OK(rpc::Channel(AsAda()).Call(kEcho, Say("still here")));
@@ -146,7 +147,7 @@ TEST_F(Rpc, AClientThatSpeaksAnotherProtocolIsDropped) {
 TEST_F(Rpc, AFrameWithABrokenHeaderOrBeyondTheLimitEndsOnlyItsConnection) {
   using namespace std::string_view_literals;
   for (const std::string_view frame : {"\2\0\0\0\0\0\0\0\xff\xff"sv, "\0\0\0\0\1\0\0\x10"sv}) {
-    ASSERT_OK_ASSIGN(const Fd socket, DialTcp(address_, ::geteuid()));
+    ASSERT_OK_ASSIGN(const Fd socket, ConnectTcp(address_));
     ASSERT_OK(WriteAll(socket.get(), frame));
     EXPECT_EQ(ReadToEnd(socket.get()), "");
   }
@@ -171,8 +172,8 @@ TEST_F(Rpc, AServerThatStallsMidFrameCausesATimeoutAndNonsenseAnError) {
 }
 
 TEST_F(Rpc, NoTokenGoesToAPortThatAnotherUserHolds) {
-  EXPECT_OK(DialTcp(address_, ::geteuid()));
-  EXPECT_ERROR(DialTcp(address_, ::geteuid() + 1), Code::kUnavailable, "not to the cluster's user");
+  EXPECT_OK(DialServer(address_, {.server_uid = ::geteuid()}));
+  EXPECT_ERROR(DialServer(address_, {.server_uid = ::geteuid() + 1}), Code::kUnavailable, "not to the cluster's user");
 }
 
 }  // namespace

@@ -74,7 +74,7 @@ class ProtocolTest : public testing::Test {
 
   test::TempDir dir_;
   const Secret secret_ = Secret::Generate();
-  DatanodePool pool_{Config(), ::geteuid()};
+  DatanodePool pool_{Config(), {.server_uid = ::geteuid()}};
   std::unique_ptr<ReplicaStore> store_;
   std::optional<TransferServer> server_;
   pb::DatanodeInfo node_;
