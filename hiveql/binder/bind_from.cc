@@ -130,6 +130,10 @@ Result<Source> BindFrom(BindContext& context, const ast::From& from, const Commo
 }
 
 Result<logical::NodePtr> BindSharedFrom(BindContext& context, const ast::Query& first, const ast::Query& second) {
+  if (const auto* foreign = std::get_if<ast::Foreign>(&first.body)) {
+    TRY_ASSIGN(Relation shared, foreign->bind_shared ? foreign->bind_shared(context) : Relation());
+    return std::move(shared.node);
+  }
   const std::vector<const ast::From*> own = SourcesOf(first);
   const auto common = std::ranges::find_first_of(own, SourcesOf(second));
   if (common == own.end()) return nullptr;

@@ -35,6 +35,7 @@ Result<Relation> BindValues(BindContext& context, const ast::Values& values, con
 
 Result<Relation> BindBody(BindContext& context, const ast::Query& query, const CommonTables* with) {
   if (const auto* chain = std::get_if<ast::SetChain>(&query.body)) return BindSetChain(context, *chain, with);
+  if (const auto* foreign = std::get_if<ast::Foreign>(&query.body)) return foreign->bind(context);
   if (const auto* values = std::get_if<ast::Values>(&query.body)) return BindValues(context, *values, query.position);
   if (const auto* select = std::get_if<ast::Select>(&query.body)) {
     static const ast::Query kUnordered;

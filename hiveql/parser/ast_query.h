@@ -4,6 +4,7 @@
 // Subtrees behind a pointer are immutable, so a query is cheap to copy.
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -12,6 +13,11 @@
 
 #include "hiveql/parser/position.h"
 #include "warehouse/types/type.h"
+
+namespace skep::hiveql {
+struct BindContext;
+struct Relation;
+}  // namespace skep::hiveql
 
 namespace skep::hiveql::ast {
 
@@ -186,9 +192,16 @@ struct CommonTable {
   QueryPtr query;
 };
 
+// A query in another language, which makes its own logical plan.
+struct Foreign {
+  std::function<Result<Relation>(BindContext&)> bind;
+  // If set on the first of several writes, it runs before any `bind`, and gives the rows that SharedRows stands for.
+  std::function<Result<Relation>(BindContext&)> bind_shared;
+};
+
 struct Query {
   std::vector<CommonTable> with;
-  std::variant<Select, Values, SetChain, QueryPtr> body;  // The last is a query in parentheses.
+  std::variant<Select, Values, SetChain, Foreign, QueryPtr> body;  // The last is a query in parentheses.
   std::vector<OrderKey> order_by;
   std::vector<Expr> distribute_by;  // CLUSTER BY fills this and the next.
   std::vector<OrderKey> sort_by;

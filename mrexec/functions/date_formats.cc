@@ -53,7 +53,8 @@ struct UnixTimestamp {
   DatePattern compiled;
   Result<std::optional<int64_t>> operator()(string_view text, std::optional<string_view> pattern) {
     TRY(compiled.Use(pattern.value_or(kDefaultPattern)));
-    return compiled.Parse(text);
+    TRY_ASSIGN(const std::optional<Timestamp> time, compiled.Parse(text));
+    return time.transform(EpochSeconds);
   }
   static Result<ExprPtr> Bind(Call& call) {
     TRY(call.CheckCount(0, 2));

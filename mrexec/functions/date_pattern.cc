@@ -122,17 +122,21 @@ class TimeReader {
     if (number && part.letter == 'y' && part.count <= 2 && before - rest_.size() == 2) {
       return Set('y', *number + (*number < 50 ? 2000 : 1900));
     }
+    if (number && part.letter == 'S') {
+      millis_ = static_cast<int>(Int128{*number} * 1000 / warehouse::PowerOfTen(before - rest_.size()));
+    }
     return number && Set(part.letter, *number);
   }
 
   [[nodiscard]] bool AtWord() const { return !rest_.empty() && IsLetter(rest_.front()); }
 
-  [[nodiscard]] std::optional<int64_t> Finish() const {
+  [[nodiscard]] std::optional<Timestamp> Finish() const {
     Date date = FromCivil(date_);
     if (day_of_year_ > 0) date = FromCivil({date_.year, 1, day_of_year_});
     if (date_.day > DaysInMonth(date_.year, date_.month) || ToCivil(date).year != date_.year) return std::nullopt;
     const int hour = hour_ + (afternoon_ && twelve_hours_ ? 12 : 0);
-    return (date.days * kSecondsPerDay) + (hour * 3600) + ((minute_ - offset_minutes_) * 60) + second_;
+    const int64_t seconds = (date.days * kSecondsPerDay) + (hour * 3600) + ((minute_ - offset_minutes_) * 60) + second_;
+    return Timestamp{((Int128{seconds} * 1000) + millis_) * 1'000'000};
   }
 
  private:
@@ -224,6 +228,7 @@ class TimeReader {
   int hour_ = 0;
   int minute_ = 0;
   int second_ = 0;
+  int millis_ = 0;
   int offset_minutes_ = 0;
   bool twelve_hours_ = false;
   bool afternoon_ = false;
@@ -272,7 +277,7 @@ void DatePattern::Append(std::string& out, Timestamp time) const {
   }
 }
 
-Result<std::optional<int64_t>> DatePattern::Parse(string_view text) const {
+Result<std::optional<Timestamp>> DatePattern::Parse(string_view text) const {
   TimeReader reader(text);
   for (size_t i = 0; i < parts_.size(); ++i) {
     const char letter = parts_[i].letter;

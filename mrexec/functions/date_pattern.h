@@ -28,9 +28,9 @@ class DatePattern {
   Result<void> Use(std::string_view pattern) { return pattern == source_ ? Result<void>() : Compile(pattern); }
 
   void Append(std::string& out, Timestamp time) const;
-  // Seconds since the epoch, or nullopt if the text does not begin with a real time in this pattern.
+  // To the millisecond, or nullopt if the text does not begin with a real time in this pattern.
   // Fails on what it cannot read: weeks, and the names of zones.
-  [[nodiscard]] Result<std::optional<int64_t>> Parse(std::string_view text) const;
+  [[nodiscard]] Result<std::optional<Timestamp>> Parse(std::string_view text) const;
 
  private:
   Result<void> Compile(std::string_view pattern);

@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "common/text.h"
+#include "mrexec/functions/pig/pig_functions.h"
 
 namespace skep::mrexec {
 namespace {
@@ -13,6 +14,9 @@ struct Family {
   std::string_view topic;
   void (*add)(Registry&);
 };
+
+// Only plans call these, so no list shows them.
+constexpr std::string_view kInternalTopic = "Internal";
 
 constexpr auto kFamilies = std::to_array<Family>({
     {"Arithmetic", RegisterArithmetic},
@@ -62,6 +66,12 @@ constexpr auto kFamilies = std::to_array<Family>({
     {"Table functions", RegisterTableFunctions},
     {"Table functions", RegisterPartitionedTableFunctions},
     {kRefusedTopic, RegisterRefusals},
+    {kInternalTopic, RegisterPigPrinting},
+    {kInternalTopic, RegisterPigParsing},
+    {kInternalTopic, RegisterPigBags},
+    {kInternalTopic, RegisterPigStrings},
+    {kInternalTopic, RegisterPigMaths},
+    {kInternalTopic, RegisterPigTimes},
 });
 
 constexpr auto kKindNames = std::to_array<std::string_view>({"a scalar function", "an aggregate", "a table function"});
@@ -148,7 +158,9 @@ Result<TableCall> ResolveTableFunction(std::string_view name, std::vector<ExprPt
 
 std::vector<FunctionHelp> ListFunctions() {
   std::vector<FunctionHelp> functions;
-  for (const Registry::Entry& entry : Registry::Get().entries()) functions.push_back(entry.help);
+  for (const Registry::Entry& entry : Registry::Get().entries()) {
+    if (entry.help.topic != kInternalTopic) functions.push_back(entry.help);
+  }
   return functions;
 }
 
@@ -156,7 +168,9 @@ bool IsBuiltIn(std::string_view name) { return Registry::Get().Find(name) != nul
 
 std::vector<std::string_view> FunctionNames() {
   std::vector<std::string_view> names;
-  for (const Registry::Entry& entry : Registry::Get().entries()) names.append_range(entry.help.names);
+  for (const Registry::Entry& entry : Registry::Get().entries()) {
+    if (entry.help.topic != kInternalTopic) names.append_range(entry.help.names);
+  }
   std::ranges::sort(names);
   return names;
 }

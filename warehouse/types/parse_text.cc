@@ -146,6 +146,15 @@ std::optional<int64_t> ParseInteger(std::string_view text) {
   return static_cast<int64_t>(negative ? 0 - magnitude : magnitude);
 }
 
+std::optional<int64_t> ParseLooseInteger(std::string_view text) {
+  if (const std::optional<int64_t> plain = ParseInteger(text)) return plain;
+  text = Trim(text);
+  if (text.ends_with('L') || text.ends_with('l')) text.remove_suffix(1);
+  if (const std::optional<int64_t> trimmed = ParseInteger(text)) return trimmed;
+  const std::optional<double> real = ParseDouble(text);
+  return real && *real > -0x1p63 && *real < 0x1p63 ? std::optional(static_cast<int64_t>(*real)) : std::nullopt;
+}
+
 std::optional<double> ParseDouble(std::string_view text) { return ParseFloating<double>(text); }
 
 std::optional<float> ParseFloat(std::string_view text) { return ParseFloating<float>(text); }

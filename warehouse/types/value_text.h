@@ -27,6 +27,8 @@ int32_t DateOfTimestamp(Int128 nanos);
 std::optional<bool> ParseBoolean(std::string_view text);
 // A sign, digits, and a fraction that is dropped: "-12.9" is -12. No blanks and no exponent.
 std::optional<int64_t> ParseInteger(std::string_view text);
+// As Pig reads one: also with blanks around, an exponent, or a final `L`.
+std::optional<int64_t> ParseLooseInteger(std::string_view text);
 // As Java's Double.parseDouble: blanks around, NaN, Infinity, a final `d` or `f`, hexadecimal.
 std::optional<double> ParseDouble(std::string_view text);
 std::optional<float> ParseFloat(std::string_view text);
