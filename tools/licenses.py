@@ -1,4 +1,4 @@
-"""Copies the licences of the libraries in a package's lib/ into its licenses/.
+"""Copies the licences of what is in a package's lib/ and libexec/ into its licenses/.
 
 Usage: licenses.py PACKAGE_FOLDER
 """
@@ -12,11 +12,12 @@ from pathlib import Path
 
 def main() -> None:
     package = Path(sys.argv[1])
-    libraries = {f"lib/{file.name}" for file in (package / "lib").iterdir()}
+    shipped = {f"lib/{file.name}" for file in (package / "lib").iterdir()}
+    shipped |= {f"bin/{file.name}" for file in (package / "libexec").iterdir()}
     index = []
     for file in sorted(Path(os.environ["SKEP_ENV"], "conda-meta").glob("*.json")):
         record = json.loads(file.read_text())
-        if libraries.isdisjoint(record["files"]):
+        if shipped.isdisjoint(record["files"]):
             continue
         index.append(f"{record['name']} {record['version']}: {record['license']}\n")
         texts = Path(record["extracted_package_dir"], "info/licenses")

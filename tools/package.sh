@@ -6,13 +6,14 @@ build=$(realpath "$1")
 name=skep-$("$build/bin/skep" version | cut -d' ' -f2)-linux-$(uname -m)
 stage=$build/package/$name
 rm -rf "$stage"
-mkdir -p "$stage"/{bin,lib,licenses}
+mkdir -p "$stage"/{bin,lib,libexec,licenses}
 
 for program in skep skepd; do
     install --strip "$build/bin/$program" "$stage/bin"
     # An RPATH, unlike a RUNPATH, is searched before LD_LIBRARY_PATH.
     patchelf --force-rpath --set-rpath "\$ORIGIN/../lib" "$stage/bin/$program"
 done
+install --strip "$SKEP_ENV/bin/etcd" "$stage/libexec"
 
 ldd "$build"/bin/skep{,d} | awk '$2 == "=>" { print $1, $3 }' | sort -u | while read -r soname file; do
     [[ $file == "$SKEP_ENV"/* ]] || continue
