@@ -46,7 +46,8 @@ Result<Dialect> Dialect::Make(const pb::TextFormat& format, std::span<const Colu
   Dialect dialect{.delimiters = {format.field_delimiter(), format.collection_delimiter(), format.map_key_delimiter()},
                   .escape = std::nullopt,
                   .null_text = format.null_text(),
-                  .last_column_takes_rest = format.last_column_takes_rest()};
+                  .last_column_takes_rest = format.last_column_takes_rest(),
+                  .loose_integers = format.loose_integers()};
   if (!format.escape().empty()) {
     if (format.escape().size() > 1 || std::string_view("nr\n\r").contains(format.escape())) {
       return Fail(Code::kInvalidArgument, "ESCAPED BY takes one byte other than n, r or a line break, not '{}'",

@@ -33,6 +33,7 @@ struct Dialect {
   std::optional<char> escape;
   std::string null_text;
   bool last_column_takes_rest = false;
+  bool loose_integers = false;
   // False for the syntaxes that mark NULL in a way of their own.
   bool has_null_text = true;
   // False where a container keeps the rows apart, so that they may hold line breaks.

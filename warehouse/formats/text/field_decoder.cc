@@ -103,8 +103,8 @@ ArrayPtr FieldDecoder::DecodeIntegers(const Type& type, std::span<const Field> f
     out = static_cast<T>(digits);
     return scale == 0 && out == digits;
   };
-  return DecodeNumbers<T>(type, fields, convert, [](std::string_view text) {
-    const std::optional<int64_t> value = ParseInteger(text);
+  return DecodeNumbers<T>(type, fields, convert, [&](std::string_view text) {
+    const std::optional<int64_t> value = dialect_.loose_integers ? ParseLooseInteger(text) : ParseInteger(text);
     return value && std::in_range<T>(*value) ? std::optional(static_cast<T>(*value)) : std::nullopt;
   });
 }

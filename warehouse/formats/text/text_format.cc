@@ -48,6 +48,8 @@ Result<void> ReadDelimiters(const FormatProperties& properties, pb::TextFormat& 
   text.set_null_text(properties.Find(kNullFormatProperty).value_or("\\N"));
   TRY_ASSIGN(const bool takes_rest, properties.Flag("serialization.last.column.takes.rest"));
   text.set_last_column_takes_rest(takes_rest);
+  TRY_ASSIGN(const bool loose_integers, properties.Flag("skep.text.loose.integers"));
+  text.set_loose_integers(loose_integers);
   return {};
 }
 
