@@ -66,7 +66,7 @@ class ClusterStore final : public Store {
   explicit ClusterStore(FileSystem& cluster) : cluster_(cluster) {}
 
   FileSystem* cluster() override { return &cluster_; }
-  std::string Uri() override { return "hdfs://" + cluster_.address(); }
+  std::string Uri() override { return ClusterUri(cluster_); }
 
   Result<std::string> WorkingFolder() override {
     TRY_ASSIGN(const Path home, HomeFolder(cluster_.user()));

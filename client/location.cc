@@ -5,6 +5,7 @@
 
 #include "client/file_system.h"
 #include "client/store.h"
+#include "common/run_record.h"
 #include "common/text.h"
 
 namespace skep {
@@ -23,6 +24,18 @@ std::string CanonicalAddress(std::string_view address) {
   const std::string host = ToLower(address.substr(0, colon));
   const std::string_view port = colon == std::string_view::npos ? kHadoopDefaultPort : address.substr(colon + 1);
   return Format("{}:{}", host == "localhost" || host == "[::1]" ? "127.0.0.1" : host, port);
+}
+
+// Those of its gateways, and last that of its namenode.
+std::vector<std::string> AddressesOf(const FileSystem& cluster) {
+  std::vector<std::string> addresses;
+  for (const RunningServer& server : ListServers(cluster.config()).value_or(std::vector<RunningServer>())) {
+    if (const auto url = server.urls.find("hdfs"); url != server.urls.end()) {
+      addresses.push_back(url->second.substr(url->second.rfind('/') + 1));
+    }
+  }
+  addresses.push_back(cluster.address());
+  return addresses;
 }
 
 }  // namespace
@@ -70,14 +83,17 @@ Result<Path> HomeFolder(std::string_view user) {
   return homes.Child(user);
 }
 
+std::string ClusterUri(const FileSystem& cluster) { return "hdfs://" + AddressesOf(cluster).front(); }
+
 Result<void> CheckOnCluster(const FileSystem& cluster, const Location& location) {
   if (location.IsLocal()) {
     return Fail(Code::kInvalidArgument, "file://{} is a local path, and this needs one on the cluster", location.path);
   }
-  if (location.authority.empty() || CanonicalAddress(location.authority) == CanonicalAddress(cluster.address())) {
+  if (location.authority.empty() ||
+      std::ranges::contains(AddressesOf(cluster), CanonicalAddress(location.authority), CanonicalAddress)) {
     return {};
   }
-  return Fail(Code::kUnsupported, "{} is another cluster; this one is hdfs://{}", location.Prefix(), cluster.address());
+  return Fail(Code::kUnsupported, "{} is another cluster; this one is {}", location.Prefix(), ClusterUri(cluster));
 }
 
 Result<Path> ResolveClusterPath(const FileSystem& cluster, std::string_view text) {

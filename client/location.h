@@ -32,6 +32,9 @@ std::string AbsolutePath(std::string_view path, std::string_view folder);
 // /user/NAME
 Result<Path> HomeFolder(std::string_view user);
 
+// hdfs://host:port of the cluster's gateway, or of its namenode if it has none.
+std::string ClusterUri(const FileSystem& cluster);
+
 // Refuses, by name, a location that is local or on another cluster.
 Result<void> CheckOnCluster(const FileSystem& cluster, const Location& location);
 

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <mutex>
 #include <thread>
 
 #include "common/files.h"
@@ -16,6 +17,17 @@ constexpr std::string_view kSuffix = ".server";
 
 std::filesystem::path RecordFile(const Config& config, std::string_view name) {
   return config.run_dir() / std::string(name).append(kSuffix);
+}
+
+// Closing any descriptor of a file drops the process's lock on it, so a server knows its own record by heart.
+struct OwnRecords {
+  std::mutex mutex;
+  std::map<std::filesystem::path, RunningServer> by_file;
+};
+
+OwnRecords& Own() {
+  static auto* const own = new OwnRecords;
+  return *own;
 }
 
 // 0 if nobody holds the lock.
@@ -52,7 +64,8 @@ RunningServer ParseRecord(std::string_view text) {
 Result<RunRecord> RunRecord::Claim(const Config& config, std::string_view name) {
   TRY(MakeFolders(config.run_dir(), 0755));
   RunRecord record;
-  TRY_ASSIGN(record.file_, OpenFile(RecordFile(config, name), O_RDWR | O_CREAT | O_NOFOLLOW));
+  record.path_ = RecordFile(config, name);
+  TRY_ASSIGN(record.file_, OpenFile(record.path_, O_RDWR | O_CREAT | O_NOFOLLOW));
   struct flock lock{.l_type = F_WRLCK};
   if (::fcntl(record.file_.get(), F_SETLK, &lock) != 0) {
     TRY_ASSIGN(const pid_t holder, Holder(record.file_.get()));
@@ -60,7 +73,15 @@ Result<RunRecord> RunRecord::Claim(const Config& config, std::string_view name) 
   }
   TRY_ASSIGN(const std::string last, ReadToEnd(record.file_.get()));
   record.last_ = ParseRecord(last);
+  const std::scoped_lock guard(Own().mutex);
+  Own().by_file[record.path_] = record.last_;
   return record;
+}
+
+RunRecord::~RunRecord() {
+  if (!file_) return;
+  const std::scoped_lock lock(Own().mutex);
+  Own().by_file.erase(path_);
 }
 
 int RunRecord::last_port() const {
@@ -73,10 +94,21 @@ Result<void> RunRecord::Publish(std::string_view address, const std::filesystem:
   const std::string text = Format("{}\n{}\n{}", address, words, dir.native());
   TRY(WriteAllAt(file_.get(), text, 0));
   if (::ftruncate(file_.get(), text.size()) != 0) return FailErrno("write the run record");
+  const std::scoped_lock lock(Own().mutex);
+  Own().by_file[path_] = ParseRecord(text);
   return {};
 }
 
 Result<std::optional<RunningServer>> FindServer(const Config& config, std::string_view name) {
+  {
+    const std::scoped_lock lock(Own().mutex);
+    if (const auto own = Own().by_file.find(RecordFile(config, name)); own != Own().by_file.end()) {
+      RunningServer self = own->second;
+      self.name = name;
+      self.pid = ::getpid();
+      return self;
+    }
+  }
   Result<Fd> opened = OpenFile(RecordFile(config, name), O_RDONLY);
   if (HasCode(opened, Code::kNotFound)) return std::nullopt;
   TRY_ASSIGN(const Fd file, std::move(opened));

@@ -30,11 +30,13 @@ struct RunningServer {
   std::string_view role() const { return std::string_view(name).substr(0, name.find('-')); }
 };
 
-// A server's own record. The process must not open the file in any other way, which would drop the lock.
+// A server's own record. The process must open the file only through this header: closing it drops the lock.
 class RunRecord {
  public:
   // kBusy if a server of that name is running.
   static Result<RunRecord> Claim(const Config& config, std::string_view name);
+  RunRecord(RunRecord&&) = default;
+  ~RunRecord();
 
   // The port of the last server of this name, or 0.
   int last_port() const;
@@ -42,6 +44,9 @@ class RunRecord {
   Result<void> Publish(std::string_view address, const std::filesystem::path& dir, const Urls& urls = {});
 
  private:
+  RunRecord() = default;
+
+  std::filesystem::path path_;
   Fd file_;
   RunningServer last_;
 };

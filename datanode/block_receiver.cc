@@ -73,6 +73,10 @@ Result<void> BlockReceiver::Run(ReplicaStore& store) {
     if (down >= 0) Shutdown(down);
   };
   TRY_ASSIGN(writer_, ReplicaWriter::Begin(store, op_, interrupt));
+  if (op_.stage() == pb::WriteBlockOp::RESEAL) {
+    TRY(writer_->Write({.offset = op_.acknowledged(), .last = true}));
+    took_last_ = true;
+  }
   if (!mirror_) QueueReady();
 
   while (!took_last_ || AwaitsMirror()) TRY(Step());

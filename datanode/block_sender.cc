@@ -14,6 +14,33 @@ namespace {
 // Below this, one send for the whole answer is cheaper than sendfile.
 constexpr size_t kMinSendFileBytes = 32 << 10;
 
+// Verifies the bytes as it reads them, and returns once they are acknowledged.
+Result<void> SendPrefix(const transfer::StoredReplica& stored, uint64_t length, bool seal, transfer::Pipeline& pipeline,
+                        const ReplicaStore::Pace& pace) {
+  TRY(pipeline.Connect());
+  std::string data;
+  std::string sums;
+  int64_t acknowledged = 0;
+  transfer::Packet packet;
+  for (bool done = false; !done; ++packet.sequence) {
+    packet.offset = packet.end();
+    data.resize(std::min<uint64_t>(transfer::kPacketBytes, length - packet.offset));
+    sums.resize(transfer::SumsSize(data.size(), stored.chunk_bytes));
+    if (pace && !pace(data.size())) return Fail(Code::kCancelled, "the datanode is stopping");
+    TRY(stored.Read(packet.offset, data));
+    transfer::ComputeSums(data, stored.chunk_bytes, sums.data());
+    packet.data = data;
+    packet.sums = sums;
+    done = packet.end() == length;
+    packet.last = done && seal;
+    packet.sync = done && !seal;
+    TRY(pipeline.Send(packet));
+    const int64_t may_wait = done ? 0 : transfer::kPacketsInFlight;
+    while (acknowledged + may_wait <= packet.sequence) TRY(pipeline.AwaitAck(acknowledged++));
+  }
+  return {};
+}
+
 }  // namespace
 
 Result<void> SendRange(const transfer::StoredReplica& replica, uint64_t begin, uint64_t end,
@@ -55,27 +82,20 @@ Result<void> CopyReplica(ReplicaStore& store, DatanodePool& pool, const Secret& 
   const std::string token = MintBlockToken(secret, block.id(), block.generation(), BlockAccess::kMaintain);
   transfer::Pipeline pipeline(pool,
                               transfer::MakeWriteOp(pb::WriteBlockOp::COPY, block, token, stored.chunk_bytes, targets));
-  TRY(pipeline.Connect());
-
-  std::string data;
-  std::string sums;
-  int64_t acknowledged = 0;
-  for (transfer::Packet packet; !packet.last; ++packet.sequence) {
-    packet.offset = packet.end();
-    data.resize(std::min<uint64_t>(transfer::kPacketBytes, stored.length - packet.offset));
-    sums.resize(transfer::SumsSize(data.size(), stored.chunk_bytes));
-    if (!pace(data.size())) return Fail(Code::kCancelled, "the datanode is stopping");
-    TRY(stored.Read(packet.offset, data));
-    TRY(stored.ReadSums(packet.offset, packet.offset + data.size(), sums.data()));
-    packet.data = data;
-    packet.sums = sums;
-    packet.last = packet.end() == stored.length;
-    TRY(pipeline.Send(packet));
-    const int64_t may_wait = packet.last ? 0 : transfer::kPacketsInFlight;
-    while (acknowledged + may_wait <= packet.sequence) TRY(pipeline.AwaitAck(acknowledged++));
-  }
+  TRY(SendPrefix(stored, stored.length, /*seal=*/true, pipeline, pace));
   pipeline.Finish();
   return {};
+}
+
+Result<void> TransferOpenReplica(ReplicaStore& store, DatanodePool& pool, pb::WriteBlockOp op) {
+  if (op.targets_size() != 1) return Fail(Code::kInvalidArgument, "a transfer has one target");
+  const pb::TransferBlock block = op.header().base().block();
+  TRY_ASSIGN(const ReplicaStore::Opened opened, store.OpenForRead(block.id(), block.generation()));
+  op.set_stage(pb::WriteBlockOp::CREATE);
+  op.clear_new_generation();
+  transfer::FillChecksumKind(opened.stored.chunk_bytes, *op.mutable_checksum());
+  transfer::Pipeline pipeline(pool, std::move(op));
+  return SendPrefix(opened.stored, block.length(), /*seal=*/false, pipeline, {});
 }
 
 }  // namespace skep::datanode

@@ -5,6 +5,7 @@
 #include "common/transfer/connection.h"
 #include "common/transfer/datanode_pool.h"
 #include "common/transfer/stored_replica.h"
+#include "common/transfer/transfer.pb.h"
 #include "datanode/replica_store.h"
 
 namespace skep::datanode {
@@ -16,5 +17,9 @@ Result<void> SendRange(const transfer::StoredReplica& replica, uint64_t begin, u
 // Sends a sealed replica, verified as it is read, to other datanodes.
 Result<void> CopyReplica(ReplicaStore& store, DatanodePool& pool, const Secret& secret, const pb::CopyCommand& command,
                          const ReplicaStore::Pace& pace);
+
+// Serves a TRANSFER_BLOCK whose token was checked: gives the acknowledged bytes of a block that is being written to a
+// datanode that is to join its pipeline.
+Result<void> TransferOpenReplica(ReplicaStore& store, DatanodePool& pool, pb::WriteBlockOp op);
 
 }  // namespace skep::datanode

@@ -6,6 +6,7 @@
 
 #include "common/log.h"
 #include "common/transfer/checksum.h"
+#include "common/transfer/packet.h"
 
 namespace skep::datanode {
 namespace {
@@ -137,7 +138,9 @@ Result<void> ReplicaStore::Seal(Replica replica, uint64_t generation, uint64_t l
     index_.Announce(label.id);
     return {};
   }
-  if (replica.pack) {
+  // Hadoop's clients end a block with a packet of its own, so a small one starts as files. One shared sync of a pack
+  // is far cheaper than their three.
+  if (replica.pack || (replica.growing && length <= transfer::kMaxPackedBytes)) {
     TRY_ASSIGN(const transfer::StoredReplica stored, replica.Open());
     std::string data(length, '\0');
     TRY(stored.Read(0, data));

@@ -30,6 +30,7 @@ Result<std::unique_ptr<ReplicaWriter>> ReplicaWriter::Begin(ReplicaStore& store,
       TRY(writer->BeginCopy(interrupt));
       return writer;
     case pb::WriteBlockOp::RESUME:
+    case pb::WriteBlockOp::RESEAL:
       TRY(writer->Resume(op, interrupt));
       return writer;
     default:

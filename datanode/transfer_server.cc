@@ -7,8 +7,8 @@
 #include "common/log.h"
 #include "common/rpc/rpc.pb.h"
 #include "common/socket.h"
-#include "common/transfer/checksum.h"
 #include "common/transfer/pipeline.h"
+#include "datanode/block_checksum.h"
 #include "datanode/block_receiver.h"
 #include "datanode/block_sender.h"
 
@@ -38,22 +38,6 @@ Result<void> Refuse(Connection& connection, const Error& error) {
 // If it is this server that cannot tell, the connection just ends, and the client tries again.
 void TurnAway(Connection& connection, const Error& error) {
   if (error.code != Code::kUnavailable) std::ignore = Refuse(connection, {Code::kPermissionDenied, error.message});
-}
-
-Result<void> AddChecksum(const pb::BlockOp& request, const transfer::StoredReplica& replica, pb::TransferReply& reply) {
-  if (request.checksum_options().type() != transfer::kCompositeCrcType) {
-    return Fail(Code::kUnsupported, "MD5 block checksums are not supported; ask for COMPOSITE_CRC");
-  }
-  const uint64_t length = request.header().block().length();
-  TRY_ASSIGN(const uint32_t crc, replica.Checksum(length));
-  pb::TransferReply::BlockChecksum& checksum = *reply.mutable_block_checksum();
-  checksum.set_chunk_bytes(replica.chunk_bytes);
-  checksum.set_chunks(transfer::SumsSize(length, replica.chunk_bytes) / transfer::kSumBytes);
-  checksum.mutable_crc()->resize(transfer::kSumBytes);
-  transfer::StoreBigEndian32(crc, checksum.mutable_crc()->data());
-  checksum.set_crc_type(transfer::kCrc32cType);
-  *checksum.mutable_options() = request.checksum_options();
-  return {};
 }
 
 }  // namespace
@@ -132,6 +116,8 @@ Result<void> TransferServer::ServeOp(Connection& connection, Op op, bool local) 
       return ServeWrite(connection);
     case Op::kReadBlock:
       return ServeRead(connection);
+    case Op::kTransferBlock:
+      return ServeTransfer(connection);
     case Op::kBlockChecksum:
     case Op::kDescribeReplica:
     case Op::kOpenReplica:
@@ -144,8 +130,10 @@ Result<void> TransferServer::ServeWrite(Connection& connection) {
   pb::WriteBlockOp op;
   if (const Result<void> read = connection.ReceiveMessage(op); !read) return Refuse(connection, read.error());
   const pb::BlockHeader& header = op.header().base();
-  const uint64_t generation =
-      op.stage() == pb::WriteBlockOp::RESUME ? op.new_generation() : header.block().generation();
+  // Hadoop's way to go on without a datanode that failed before the first packet.
+  if (op.stage() == pb::WriteBlockOp::CREATE && op.new_generation() != 0) op.set_stage(pb::WriteBlockOp::RESUME);
+  const bool resumes = op.stage() == pb::WriteBlockOp::RESUME || op.stage() == pb::WriteBlockOp::RESEAL;
+  const uint64_t generation = resumes ? op.new_generation() : header.block().generation();
   const BlockAccess access = op.stage() == pb::WriteBlockOp::COPY ? BlockAccess::kMaintain : BlockAccess::kWrite;
   Result<void> outcome = CheckBlockToken(secret_, header.token().identifier(), header.block().id(), generation, access,
                                          transfer::TargetsOf(op));
@@ -164,6 +152,22 @@ Result<void> TransferServer::ServeWrite(Connection& connection) {
   return outcome;
 }
 
+Result<void> TransferServer::ServeTransfer(Connection& connection) {
+  pb::WriteBlockOp op;
+  if (const Result<void> read = connection.ReceiveMessage(op); !read) return Refuse(connection, read.error());
+  const pb::BlockHeader& header = op.header().base();
+  ++active_transfers_;
+  const Result<void> sent = CheckBlockToken(secret_, header.token().identifier(), header.block().id(),
+                                            header.block().generation(), BlockAccess::kWrite, transfer::TargetsOf(op))
+                                .and_then([&] { return TransferOpenReplica(store_, pool_, op); });
+  --active_transfers_;
+  if (!sent) return Decline(connection, sent.error());
+  pb::TransferReply reply;
+  reply.set_status(pb::TRANSFER_OK);
+  connection.QueueMessage(reply);
+  return connection.Send();
+}
+
 Result<ReplicaStore::Opened> TransferServer::OpenForRead(const pb::BlockHeader& header) {
   const pb::TransferBlock& block = header.block();
   TRY(CheckBlockToken(secret_, header.token().identifier(), block.id(), block.generation(), BlockAccess::kRead));
@@ -175,7 +179,6 @@ Result<ReplicaStore::Opened> TransferServer::OpenForRead(const pb::BlockHeader& 
 Result<void> TransferServer::ServeRead(Connection& connection) {
   pb::ReadBlockOp op;
   if (const Result<void> read = connection.ReceiveMessage(op); !read) return Refuse(connection, read.error());
-  if (!op.send_checksums()) return Decline(connection, {Code::kUnsupported, "reads always carry checksums"});
   const Result<ReplicaStore::Opened> opened = OpenForRead(op.header().base());
   if (!opened) return Decline(connection, opened.error());
   const uint64_t length = opened->stored.length;
@@ -210,8 +213,9 @@ Result<void> TransferServer::ServeQuery(Connection& connection, Op op, bool loca
   pb::TransferReply reply;
   reply.set_status(pb::TRANSFER_OK);
   if (op == Op::kBlockChecksum) {
-    if (const Result<void> added = AddChecksum(request, stored, reply); !added)
-      return Decline(connection, added.error());
+    auto checksum = ChecksumBlock(stored, request.header().block().length(), request.checksum_options().type());
+    if (!checksum) return Decline(connection, checksum.error());
+    *reply.mutable_block_checksum() = *std::move(checksum);
   } else {
     reply.mutable_replica()->set_length(replica.growing ? replica.growing->acknowledged() : stored.length);
     reply.mutable_replica()->set_chunk_bytes(stored.chunk_bytes);

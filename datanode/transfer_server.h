@@ -40,6 +40,7 @@ class TransferServer {
   // Each of these fails if the connection cannot serve another operation.
   Result<void> ServeOp(transfer::Connection& connection, transfer::Op op, bool local);
   Result<void> ServeWrite(transfer::Connection& connection);
+  Result<void> ServeTransfer(transfer::Connection& connection);
   Result<void> ServeRead(transfer::Connection& connection);
   Result<void> ServeQuery(transfer::Connection& connection, transfer::Op op, bool local);
 

@@ -8,7 +8,7 @@
 
 // One include for each protocol.
 
-// hdfs
+#include "gateway/hdfs/hdfs_front.h"
 
 // hive2
 
@@ -24,7 +24,7 @@ namespace {
 constexpr int kGatewayFormat = 1;
 
 constexpr auto kProtocols = std::to_array<Protocol>({
-    {"hdfs", "hdfs", 8020, nullptr},
+    {"hdfs", "hdfs", 8020, StartHdfs},
 
     {"hive2", "jdbc:hive2", 10000, nullptr},
 

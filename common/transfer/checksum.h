@@ -12,8 +12,9 @@
 // big-endian and back to back, on the wire and on disk alike.
 namespace skep::transfer {
 
-// What Skep's client writes. Hadoop's writes 512.
+// What Skep's client writes, and Hadoop's.
 inline constexpr uint32_t kChunkBytes = 4096;
+inline constexpr uint32_t kHadoopChunkBytes = 512;
 inline constexpr size_t kSumBytes = 4;
 
 // Chunk sizes are powers of two from 512 to kMaxChunkBytes.

@@ -16,14 +16,16 @@ class Block;
 namespace skep::transfer {
 
 inline constexpr uint16_t kProtocolVersion = 28;
-// Hadoop's numbers for CRC32C, and for a block checksum that is the CRC of the block's bytes.
+// Hadoop's numbers for CRC32C, and for block checksums: the MD5 of the sums, and the CRC of the block's bytes.
 inline constexpr uint32_t kCrc32cType = 2;
+inline constexpr uint32_t kMd5OfSumsType = 1;
 inline constexpr uint32_t kCompositeCrcType = 2;
 
 enum class Op : uint8_t {
   kWriteBlock = 80,
   kReadBlock = 81,
   kBlockChecksum = 85,
+  kTransferBlock = 86,
   // Skep's own.
   kDescribeReplica = 100,
   kOpenReplica = 101,
@@ -32,7 +34,7 @@ enum class Op : uint8_t {
 // The data in one packet that Skep sends, and the most that it accepts (Hadoop's limit).
 inline constexpr size_t kPacketBytes = 512 << 10;
 inline constexpr size_t kMaxPacketBytes = 16 << 20;
-// A block of at most this size that arrives in a single packet is packed with others.
+// A block of at most this size is packed with others.
 inline constexpr size_t kMaxPackedBytes = 256 << 10;
 // The sequence number of an empty packet that only shows that the sender lives.
 inline constexpr int64_t kHeartbeatSequence = -1;

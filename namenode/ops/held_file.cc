@@ -36,6 +36,7 @@ pb::LocatedBlock LocateForWriting(const OpContext& op, const Roster& roster, con
   for (const NodeId node : block.replicas()) {
     pipeline.push_back(AddressOf(*located.add_locations() = roster.Info(node)));
   }
+  for (const NodeId spare : block.bad()) pipeline.push_back(AddressOf(roster.Info(spare)));
   located.set_token(MintBlockToken(op.state.secret, id, block.issued_generation(), BlockAccess::kWrite, pipeline));
   return located;
 }
@@ -74,6 +75,17 @@ Result<pb::LocatedBlock> OpenBlock(const OpContext& op, pb::Inode& file, const N
     file.mutable_writer()->set_open_block(id);
   }
   return LocateForWriting(op, *roster, file, id, block);
+}
+
+std::optional<NodeId> ChooseSpare(const Roster& roster, const pb::Inode& file, const pb::StoredBlock& block,
+                                  const Names& excluded) {
+  NodeList avoided = FindNodes(roster, excluded);
+  avoided.append_range(block.bad());
+  const NodeList holders(block.replicas().begin(), block.replicas().end());
+  avoided.append_range(holders);
+  const NodeList chosen =
+      ChooseTargets(roster, {.count = 1, .bytes = file.block_size(), .holders = holders, .excluded = avoided});
+  return chosen.empty() ? std::nullopt : std::optional(chosen.front());
 }
 
 void StartWriting(const OpContext& op, pb::Inode& file, uint64_t lease) {
@@ -130,6 +142,7 @@ Result<NodeList> CheckWritten(const OpContext& op, const Roster& roster, const p
                               const pb::WrittenBlock& written) {
   TRY_ASSIGN(const pb::StoredBlock block, HeldBlock(op, file, written.block().id()));
   TRY(CheckProgress(file, block, written.block()));
+  if (written.datanodes().empty()) return NodeList(block.replicas().begin(), block.replicas().end());
   return SubsetOfPipeline(roster, block, written.datanodes());
 }
 

@@ -11,6 +11,9 @@ namespace skep::namenode {
 
 using Names = google::protobuf::RepeatedPtrField<std::string>;
 
+// A datanode that could take the place of one that has left the block's pipeline.
+std::optional<NodeId> ChooseSpare(const Roster& roster, const pb::Inode& file, const pb::StoredBlock& block,
+                                  const Names& excluded);
 void StartWriting(const OpContext& op, pb::Inode& file, uint64_t lease);
 // kNotFound if it was deleted, and kLeaseExpired unless the caller holds it.
 Result<pb::Inode> HeldFile(const OpContext& op, const pb::WriteHandle& handle);

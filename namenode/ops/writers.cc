@@ -31,7 +31,16 @@ Result<void> RequireNoDraft(const pb::Inode& file) {
   return Fail(Code::kFailedPrecondition, "inode {} has a draft, whose blocks join it only when published", file.id());
 }
 
+// Hadoop's writers name the last good block again when they give up the one after it.
+Result<bool> IsLastExtent(const Txn& txn, const pb::Inode& file, const pb::Block& block) {
+  if (block.id() == file.writer().open_block() || block.length() == 0 || block.length() > file.length()) return false;
+  TRY_ASSIGN(const auto last, FindExtent(txn, file, file.length() - block.length()));
+  return last && last->id == block.id();
+}
+
 Result<void> FinishBlock(const OpContext& op, pb::Inode& file, const pb::WrittenBlock& written) {
+  TRY_ASSIGN(const bool finished, IsLastExtent(op.txn, file, written.block()));
+  if (finished) return FinishBlock(op, file, {});
   if (written.block().length() < file.writer().flushed()) {
     return Fail(Code::kInvalidArgument, "block {} cannot end at {} bytes, as {} were flushed",
                 file.writer().open_block(), written.block().length(), file.writer().flushed());
@@ -43,6 +52,11 @@ Result<void> FinishBlock(const OpContext& op, pb::Inode& file, const pb::Written
     TRY_ASSIGN(holders, CheckWritten(op, *roster, file, written));
   }
   return SealOpenBlock(op.txn, *roster, file, written.block(), holders);
+}
+
+pb::StoredBlock WithSpares(pb::StoredBlock block) {
+  block.mutable_replicas()->MergeFrom(block.bad());
+  return block;
 }
 
 // Returns the file's folder.
@@ -112,8 +126,10 @@ Result<pb::LocatedBlock> AddBlock(const OpContext& op, const pb::AddBlockRequest
   TRY_ASSIGN(pb::Inode file, HeldFile(op, request.file()));
   const pb::Usage before = UsageOf(file);
   TRY(FinishBlock(op, file, request.previous()));
+  OpContext for_writer = op;
+  if (!request.writer_host().empty()) for_writer.caller_host = request.writer_host();
   TRY_ASSIGN(pb::LocatedBlock block,
-             OpenBlock(op, file, request.excluded_datanodes(), UsageOf(file).space() - before.space()));
+             OpenBlock(for_writer, file, request.excluded_datanodes(), UsageOf(file).space() - before.space()));
   if (file.writer().draft()) {
     PutInode(op.txn, file);
   } else {
@@ -135,9 +151,12 @@ Result<pb::FileStatus> Complete(const OpContext& op, const pb::CompleteRequest& 
 Result<pb::Empty> Sync(const OpContext& op, const pb::SyncRequest& request) {
   TRY_ASSIGN(pb::Inode file, HeldFile(op, request.file()));
   TRY(RequireNoDraft(file));
-  TRY_ASSIGN(const pb::StoredBlock block, HeldBlock(op, file, request.block().id()));
-  TRY(CheckProgress(file, block, request.block()));
-  const uint64_t length = request.block().length();
+  pb::Block flushed = request.block();
+  const bool named = flushed.id() != 0;
+  TRY_ASSIGN(const pb::StoredBlock block, HeldBlock(op, file, named ? flushed.id() : file.writer().open_block()));
+  if (!named) flushed.set_generation(block.generation());
+  TRY(CheckProgress(file, block, flushed));
+  const uint64_t length = flushed.length();
   pb::Inode::Writer& writer = *file.mutable_writer();
   if (length > (request.durable() ? writer.synced() : writer.flushed())) {
     writer.set_flushed(std::max(writer.flushed(), length));
@@ -153,8 +172,14 @@ Result<pb::LocatedBlock> NewGeneration(const OpContext& op, const pb::NewGenerat
   TRY_ASSIGN(pb::StoredBlock block, HeldBlock(op, file, request.block_id()));
   block.set_issued_generation(op.txn.sequence());
   const auto roster = op.state.datanodes.roster();
+  const auto spare =
+      request.with_spare() ? ChooseSpare(*roster, file, block, request.excluded_datanodes()) : std::nullopt;
+  // Until it joins, what it has counts as stale: recovery passes it over, and the healer removes it.
+  if (spare) MarkBad(block, *spare);
   TRY(SaveBlock(op.txn, *roster, request.block_id(), block));
-  return LocateForWriting(op, *roster, file, request.block_id(), block);
+  pb::LocatedBlock located = LocateForWriting(op, *roster, file, request.block_id(), block);
+  if (spare) *located.add_locations() = roster->Info(*spare);
+  return located;
 }
 
 Result<pb::Empty> UpdatePipeline(const OpContext& op, const pb::UpdatePipelineRequest& request) {
@@ -163,7 +188,7 @@ Result<pb::Empty> UpdatePipeline(const OpContext& op, const pb::UpdatePipelineRe
   block.set_generation(block.issued_generation());
   TRY(CheckProgress(file, block, request.block()));
   const auto roster = op.state.datanodes.roster();
-  TRY_ASSIGN(const NodeList survivors, SubsetOfPipeline(*roster, block, request.datanodes()));
+  TRY_ASSIGN(const NodeList survivors, SubsetOfPipeline(*roster, WithSpares(block), request.datanodes()));
   for (const NodeId node : NodeList(block.replicas().begin(), block.replicas().end())) MarkBad(block, node);
   for (const NodeId node : survivors) MarkGood(block, node);
   TRY(SaveBlock(op.txn, *roster, request.block().id(), block));

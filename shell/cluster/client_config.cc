@@ -45,7 +45,10 @@ Result<void> WriteClientConfig(const Config& config, const std::filesystem::path
   TRY(RefuseToReplaceOthersWork(folder / "core-site.xml"));
   TRY(RefuseToReplaceOthersWork(folder / "hive-site.xml"));
   TRY(MakeFolders(folder, 0755));
-  TRY(WriteSiteFile(folder / "core-site.xml", {{"fs.defaultFS", urls["hdfs"]}}));
+  TRY(WriteSiteFile(folder / "core-site.xml",
+                    {{"fs.defaultFS", urls["hdfs"]},
+                     // Otherwise a writer fails when it loses a datanode and there is no spare.
+                     {"dfs.client.block.write.replace-datanode-on-failure.best-effort", "true"}}));
   return WriteSiteFile(folder / "hive-site.xml",
                        {{"hive.metastore.uris", urls["metastore"]},
                         {"hive.metastore.warehouse.dir", urls["hdfs"] + "/user/hive/warehouse"}});
