@@ -21,6 +21,7 @@
 #include "datanode/datanode.h"
 #include "gateway/gateway.h"
 #include "namenode/namenode.h"
+#include "server/systemd.h"
 #include "server/worker_service.h"
 
 namespace skep {
@@ -131,6 +132,7 @@ Result<void> Serve(std::span<const std::string> arguments, Invocation& invocatio
   // Whoever started the server may have stopped waiting.
   if (invocation.report) (void)WriteAll(invocation.report.get(), kReadyReport);
   invocation.report.Reset();
+  NotifySystemd();
 
   std::array<pollfd, 2> endings = {{{.fd = stop.get(), .events = POLLIN}, {.fd = owner.get(), .events = POLLIN}}};
   TEMP_FAILURE_RETRY(::poll(endings.data(), endings.size(), -1));
