@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "common/binding.h"
 #include "common/data_dir.h"
 #include "common/text.h"
 #include "gateway/core/protocol.h"
@@ -40,12 +41,13 @@ int PortOf(std::string_view address) {
 }
 
 // A port that the operator chose is that port or an error. Otherwise the last run's is best, since clients know it.
-Result<Listener> Listen(const Protocol& protocol, ConfigSection& settings, const Urls& last_urls) {
+Result<Listener> Listen(const Protocol& protocol, Binding binding, ConfigSection& settings, const Urls& last_urls) {
   const std::string setting = Format("{}_port", protocol.name);
   const auto chosen = static_cast<int>(settings.Int(setting, -1, 0, UINT16_MAX));
   const auto last = last_urls.find(protocol.name);
   const int preferred = last == last_urls.end() ? protocol.usual_port : PortOf(last->second);
-  TRY_ASSIGN(Listener listener, ListenTcp(chosen < 0 ? preferred : chosen));
+  binding.port = chosen < 0 ? preferred : chosen;
+  TRY_ASSIGN(Listener listener, binding.Listen());
   if (chosen > 0 && PortOf(listener.address) != chosen) {
     return Fail(Code::kBusy, "{} is {}, and that port is taken", setting, chosen);
   }
@@ -58,11 +60,17 @@ class Gateway : public Service {
 
   Result<void> Start(const ServiceOptions& options) {
     ConfigSection settings = options.config.Section("gateway", options.name);
+    TRY_ASSIGN(const Binding binding, Binding::Read(options, settings));
+    if (!binding.any_port_will_do || binding.advertised_port != 0) {
+      return Fail(Code::kInvalidArgument,
+                  "[gateway] has a port for each protocol: set hdfs_port, hive2_port and so on");
+    }
     std::vector<Listener> listeners;
     Urls urls;
     for (const Protocol& protocol : kProtocols) {
-      TRY_ASSIGN(listeners.emplace_back(), Listen(protocol, settings, options.last_urls));
-      urls.emplace(protocol.name, Format("{}://{}", protocol.scheme, listeners.back().address));
+      TRY_ASSIGN(listeners.emplace_back(), Listen(protocol, binding, settings, options.last_urls));
+      const bool secure = protocol.scheme == "http" && !IsLoopback(binding.host);
+      urls.emplace(protocol.name, Format("{}://{}", secure ? "https" : protocol.scheme, listeners.back().address));
     }
     TRY(settings.Finish());
     address_ = listeners.front().address;

@@ -4,9 +4,11 @@
 
 #include <nlohmann/json.hpp>
 
+#include "common/cluster_settings.h"
 #include "common/options.h"
 #include "common/text.h"
 #include "shell/cluster/client_config.h"
+#include "shell/cluster/init.h"
 #include "shell/cluster/local_cluster.h"
 
 namespace skep {
@@ -17,6 +19,7 @@ constexpr std::string_view kUsage =
        skep cluster stop
        skep cluster status [--json]
        skep cluster client-config DIR                     writes core-site.xml and hive-site.xml
+       skep cluster init FOLDER ...                       for several machines; see its --help
 
 The cluster lives in $SKEP_HOME (default ~/.local/share/skep), and keeps its size from one start to the next.
 )";
@@ -39,6 +42,11 @@ Result<void> Start(std::span<const std::string> arguments, const Config& config)
     if (name == "datanodes") datanodes = count;
     if (name == "workers") workers = count;
     if (name == "namenodes" && count > 1) return Fail(Code::kUnsupported, "more than one namenode is not supported");
+  }
+  TRY_ASSIGN(const ClusterSettings cluster, ClusterSettings::Read(config));
+  if (!cluster.namenodes.empty()) {
+    return Fail(Code::kFailedPrecondition, "{} is of a cluster of many hosts, whose servers systemd or skepd starts",
+                config.file().native());
   }
   TRY_ASSIGN(const ClusterSize size, LocalCluster(config).Start(datanodes, workers));
   return WriteAll(STDOUT_FILENO, Format("The cluster is running: {}\n", Describe(size, config)));
@@ -79,8 +87,9 @@ Result<void> Status(std::span<const std::string> arguments, const Config& config
 }  // namespace
 
 Result<void> RunClusterCommand(std::span<const std::string> arguments, const Config& config) {
-  if (std::ranges::contains(arguments, "--help")) return WriteAll(STDOUT_FILENO, kUsage);
   const std::string verb = arguments.empty() ? "" : arguments.front();
+  if (verb == "init") return RunClusterInit(arguments.subspan(1));
+  if (std::ranges::contains(arguments, "--help")) return WriteAll(STDOUT_FILENO, kUsage);
   if (verb == "start") return Start(arguments.subspan(1), config);
   if (verb == "status") return Status(arguments.subspan(1), config);
   if (verb == "client-config" && arguments.size() == 2) {
@@ -93,6 +102,8 @@ Result<void> RunClusterCommand(std::span<const std::string> arguments, const Con
 }
 
 Result<void> StartClusterIfDown(const Config& config) {
+  TRY_ASSIGN(const ClusterSettings cluster, ClusterSettings::Read(config));
+  if (!cluster.namenodes.empty()) return {};
   TRY_ASSIGN(const std::optional<ClusterSize> started, LocalCluster(config).StartIfDown());
   if (!started) return {};
   return WriteAll(STDERR_FILENO,
