@@ -9,6 +9,21 @@
 
 namespace skep {
 
+std::string FormatCounters(const pb::JobReport& job) {
+  const auto printable = [](std::string name) {
+    std::ranges::replace_if(name, [](unsigned char c) { return c < ' ' || c == 0x7f; }, ' ');
+    return name;
+  };
+  std::string text = Format("Counters: {}", job.counters_size());
+  const std::string* group = nullptr;
+  for (const pb::JobCounter& counter : job.counters()) {
+    if (group == nullptr || *group != counter.group()) text += Format("\n\t{}", printable(counter.group()));
+    group = &counter.group();
+    text += Format("\n\t\t{}={}", printable(counter.name()), counter.value());
+  }
+  return text;
+}
+
 Result<JobListing> JobClient::List() const { return AskAll(kListJobs, ""); }
 
 Result<pb::JobReport> JobClient::Find(std::string_view id) const { return AskForOne(kListJobs, id); }

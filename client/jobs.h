@@ -17,6 +17,9 @@ struct JobListing {
   std::vector<std::string> unheard;  // The workers that did not answer.
 };
 
+// As Hadoop prints them, by group, with no line feed at the end.
+std::string FormatCounters(const pb::JobReport& job);
+
 // The running and recent jobs of all workers: the caller's own, or everyone's for a superuser.
 class JobClient {
  public:

@@ -15,7 +15,10 @@ namespace skep::mrexec {
 namespace {
 
 constexpr int kPipeBytes = 256 << 10;
-constexpr size_t kErrorBytesKept = 2000;
+constexpr size_t kErrorBytesKept = 4000;
+// A program's lines are gathered up to this, so that each batch is worth its cost.
+constexpr size_t kLinesBytes = 128 << 10;
+constexpr size_t kMaxPrintedLineBytes = 256 << 20;
 constexpr std::chrono::milliseconds kStopCheckPeriod(50);
 
 // Appends what `pipe` holds, and closes it at its end.
@@ -43,6 +46,7 @@ Result<std::unique_ptr<Child>> Child::Start(Options options) {
     spawn.descriptors = {nothing.get(), errors.writer.get(), errors.writer.get(), input.reader.get(),
                          output.writer.get()};
   }
+  spawn.descriptors.append_range(options.more_descriptors);
   for (const Fd* pipe : {&input.writer, &output.reader}) ::fcntl(pipe->get(), F_SETPIPE_SZ, kPipeBytes);
   ::fcntl(input.writer.get(), F_SETFL, O_NONBLOCK);
 
@@ -83,26 +87,58 @@ Result<void> Child::Step(std::string_view& input) {
     input.remove_prefix(std::max<ssize_t>(count, 0));
   }
   if (pipes[1].revents != 0) Drain(output_, output_bytes_);
-  if (pipes[2].revents != 0) Drain(errors_, last_errors_);
-  last_errors_.erase(0, last_errors_.size() - std::min(last_errors_.size(), kErrorBytesKept));
+  if (pipes[2].revents != 0) TRY(ReadErrors());
   if (pipes[3].revents != 0) exited_.Reset();
+  return {};
+}
+
+Result<void> Child::StepLines(std::string_view& input, const std::function<Result<void>(std::string_view)>& take) {
+  const size_t before = output_bytes_.size();
+  TRY(Step(input));
+  if (const size_t end = std::string_view(output_bytes_).substr(before).rfind('\n'); end != std::string_view::npos) {
+    whole_ = before + end + 1;
+  }
+  if (output_bytes_.size() - whole_ > kMaxPrintedLineBytes) {
+    return Failure(Format("printed a line longer than the limit of {} MiB", kMaxPrintedLineBytes >> 20));
+  }
+  if (output_ended()) whole_ = output_bytes_.size();
+  if (whole_ == 0 || (whole_ < kLinesBytes && !output_ended())) return {};
+  TRY(take(std::string_view(output_bytes_).substr(0, whole_)));
+  output_bytes_.erase(0, std::exchange(whole_, 0));
+  return {};
+}
+
+Result<void> Child::ReadErrors() {
+  Drain(errors_, error_line_);
+  std::string_view rest = error_line_;
+  while (rest.contains('\n') || rest.size() > kErrorBytesKept || (!errors_ && !rest.empty())) {
+    const std::string_view line = rest.substr(0, std::min(rest.find('\n'), rest.size() - 1) + 1);
+    rest.remove_prefix(line.size());
+    TRY_ASSIGN(const bool taken, options_.takes_error_line ? options_.takes_error_line(line) : false);
+    if (!taken) last_errors_ += line;
+  }
+  error_line_.erase(0, error_line_.size() - rest.size());
+  last_errors_.erase(0, last_errors_.size() - std::min(last_errors_.size(), kErrorBytesKept));
   return {};
 }
 
 Result<void> Child::AwaitSuccess() {
   CloseInput();
   for (std::string_view nothing; exited_;) TRY(Step(nothing));
+  // One read for its last words, which may have come after poll looked, and one to learn that they have ended.
+  pollfd last{.fd = errors_.get(), .events = POLLIN};
+  for (int reads = 0; reads < 2 && errors_ && ::poll(&last, 1, 0) > 0; ++reads) TRY(ReadErrors());
   // The process is left for the destructor to reap, so that its number stays ours until its group is killed.
   siginfo_t end{};
   if (TEMP_FAILURE_RETRY(::waitid(P_PID, pid_, &end, WEXITED | WNOWAIT)) != 0) return FailErrno("{}", options_.name);
   if (end.si_code != CLD_EXITED) return Failure(Format("crashed ({})", ::strsignal(end.si_status)));
-  if (end.si_status != 0) return Failure(Format("failed with exit code {}", end.si_status));
+  if (end.si_status != 0 && !options_.any_exit_code) return Failure(Format("failed with exit code {}", end.si_status));
   return {};
 }
 
 std::unexpected<Error> Child::Failure(std::string_view what) const {
   // Not a code for which the scheduler would try again.
-  const std::string_view errors = Trim(last_errors_);
+  const std::string errors(Trim(last_errors_ + error_line_));
   return Fail(Code::kFailedPrecondition, "{} {}{}{}", options_.name, what, errors.empty() ? "" : ": ", errors);
 }
 

@@ -11,10 +11,6 @@ namespace {
 
 using warehouse::Batch;
 
-// A program's lines are gathered up to this, so that each batch is worth its cost.
-constexpr size_t kScriptChunkBytes = 128 << 10;
-constexpr size_t kMaxScriptLineBytes = 256 << 20;
-
 struct ScriptPlan {
   const pb::ScriptOperator& message;
   std::vector<warehouse::Column> input;
@@ -85,20 +81,7 @@ class Script final : public ChainedOperator {
   }
 
   Result<void> Advance(std::string_view& unsent) {
-    std::string& output = child_->output();
-    const size_t before = output.size();
-    TRY(child_->Step(unsent));
-    if (const size_t end = std::string_view(output).substr(before).rfind('\n'); end != std::string_view::npos) {
-      whole_ = before + end + 1;
-    }
-    if (output.size() - whole_ > kMaxScriptLineBytes) {
-      return child_->Failure(Format("printed a line longer than the limit of {} MiB", kMaxScriptLineBytes >> 20));
-    }
-    if (child_->output_ended()) whole_ = output.size();
-    if (whole_ == 0 || (whole_ < kScriptChunkBytes && !child_->output_ended())) return {};
-    TRY(EmitLines(std::string_view(output).substr(0, whole_)));
-    output.erase(0, std::exchange(whole_, 0));
-    return {};
+    return child_->StepLines(unsent, std::bind_front(&Script::EmitLines, this));
   }
 
   Result<void> EmitLines(std::string_view lines) {
@@ -129,7 +112,6 @@ class Script final : public ChainedOperator {
   std::unique_ptr<Child> child_;
   std::unique_ptr<warehouse::RowWriter> writer_;
   std::string lines_;
-  size_t whole_ = 0;  // The bytes of the child's output that are whole lines.
   uint64_t bytes_emitted_ = 0;
 };
 

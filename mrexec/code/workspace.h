@@ -11,6 +11,7 @@
 
 #include "common/identity.h"
 #include "common/result.h"
+#include "mrexec/code/code.pb.h"
 
 namespace skep::mrexec {
 
@@ -23,6 +24,7 @@ struct CodePolicy {
 class Workspace {
  public:
   using Download = std::function<Result<void>(const std::string& cluster_file, const std::string& local_file)>;
+  using ShippedFiles = google::protobuf::RepeatedPtrField<pb::ShippedFile>;
 
   // `policy` must outlive the workspace.
   Workspace(const CodePolicy& policy, Identity user, Download download)
@@ -33,14 +35,20 @@ class Workspace {
   [[nodiscard]] Result<void> CheckUser() const;
   // A folder that holds these files of the cluster. Every way to run code starts here, so this checks the user.
   Result<std::filesystem::path> FolderWith(const std::vector<std::string>& files);
+  // A new folder with links to these files, in which one task may write as it likes. The caller may remove it.
+  Result<std::filesystem::path> TaskFolder(const ShippedFiles& files, const std::stop_token& stop);
 
  private:
+  Result<std::filesystem::path> SharedFolder(const ShippedFiles& files, const std::stop_token& stop);
+  Result<std::filesystem::path> NewFolder();
+
   const CodePolicy& policy_;
   const Identity user_;
   const Download download_;
   std::mutex mutex_;
-  std::filesystem::path root_;  // Empty until it is needed. Guarded by mutex_, as is the next.
-  std::map<std::vector<std::string>, std::filesystem::path> folders_;
+  std::filesystem::path root_;  // Empty until it is needed. Guarded by mutex_, as are the rest.
+  uint64_t folders_made_ = 0;
+  std::map<std::vector<std::string>, std::filesystem::path> folders_;  // By their serialised files.
 };
 
 // While one lives, users' code that this thread evaluates runs in `workspace` and ends on `stop`. Expressions are

@@ -40,6 +40,10 @@ std::string StepName(const pb::Operator& op) {
       return "fork";
     case pb::Operator::kBranch:
       return "branch";
+    case pb::Operator::kProgram:
+      return ToLower(pb::ProgramOperator::Role_Name(op.program().role()));
+    case pb::Operator::kRecordKeys:
+      return "keys";
     case pb::Operator::KIND_NOT_SET:
       break;
   }

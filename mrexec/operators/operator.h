@@ -13,7 +13,7 @@
 #include "mrexec/expr/evaluator.h"
 #include "mrexec/operators/storage.h"
 #include "mrexec/operators/task_counters.h"
-#include "mrexec/plan/plan.pb.h"
+#include "mrexec/plan/task.pb.h"
 #include "mrexec/rows/batches.h"
 #include "mrexec/rows/memory.h"
 #include "warehouse/formats/reader.h"
@@ -36,6 +36,7 @@ struct TaskContext {
   // Pushes this task's part of an earlier stage's output, until the operator is satisfied.
   std::function<Result<void>(uint32_t stage, Operator&)> read_shuffle;
   pb::QuerySummary summary;
+  const pb::TaskSpec* work = nullptr;
 };
 
 // One step of a running task. Rows are pushed through a chain of these on one thread.

@@ -116,6 +116,7 @@ class TableWrite final : public ChainedOperator {
   }
 
   Result<void> Finish() override {
+    if (spec_.message.file_per_task() && targets_.empty()) TRY(AddKey({}));
     TRY(ParallelFor(open_.size(), kFileThreads, [&](size_t target) { return open_[target]->Close(); }));
     const size_t first_held = open_.size();
     open_.clear();

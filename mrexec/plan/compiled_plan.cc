@@ -12,6 +12,8 @@
 #include "mrexec/operators/sort.h"
 #include "mrexec/operators/streaming.h"
 #include "mrexec/operators/window.h"
+#include "mrexec/records/program.h"
+#include "mrexec/records/record_keys.h"
 
 namespace skep::mrexec {
 namespace {
@@ -45,6 +47,8 @@ class StageCompiler {
     } else if (stage_.kind == pb::StageOutput::RANGE) {
       TRY_ASSIGN(stage_.order, ReadSortKeys(message.output().order(), rows));
       if (stage_.order.empty()) return BadPlan("a range shuffle has no keys");
+      stage_.ranges = message.output().ranges();
+      stage_.numbered = message.output().numbered();
     } else if (stage_.kind == pb::StageOutput::BUCKET) {
       TRY_ASSIGN(stage_.bucketing, Bucketing::Read(message.output().buckets(), rows));
       stage_.task_per_bucket = message.output().task_per_bucket();
@@ -142,6 +146,11 @@ class StageCompiler {
       case pb::Operator::kScript:
         plan_.deterministic = false;
         return PrepareScript(op.script(), input);
+      case pb::Operator::kProgram:
+        plan_.deterministic = plan_.deterministic && op.program().command().empty();
+        return PrepareProgram(op.program(), input);
+      case pb::Operator::kRecordKeys:
+        return PrepareRecordKeys(op.record_keys(), input);
       case pb::Operator::kExpand:
         return PrepareExpand(op.expand(), input);
       case pb::Operator::KIND_NOT_SET:

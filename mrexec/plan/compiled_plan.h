@@ -28,7 +28,9 @@ struct CompiledStage {
 
   pb::StageOutput::Kind kind = pb::StageOutput::GATHER;
   std::vector<int> hash_columns;
-  std::vector<OrderKey> order;  // Of a RANGE stage.
+  std::vector<OrderKey> order;  // Of a RANGE stage, as are the next two.
+  uint32_t ranges = 0;
+  bool numbered = false;
   std::optional<Bucketing> bucketing;
   bool task_per_bucket = false;
   // Its readers need no more than this many of its first rows.

@@ -177,7 +177,9 @@ void Coordinator::RunAttempt(Round& round, TaskQueue::Attempt& attempt) {
   spec.set_partition(layout.partition);
   AddFiles(layout, spec);
   if (const auto input = plan_.stages[round.stage].branches[layout.branch].shuffle; input && layout.ranges > 0) {
-    *spec.mutable_range() = RangeOf(stages_[*input].samples, layout.partition, layout.ranges);
+    *spec.mutable_range() = plan_.stages[*input].numbered
+                                ? NumberedRange(layout.partition)
+                                : RangeOf(stages_[*input].samples, layout.partition, layout.ranges);
   }
   const RowSink results = [&](const Batch& batch) {
     return round.results ? round.results->Push(number, batch) : Deliver(round, number, batch);

@@ -58,6 +58,7 @@ class Cutter {
     const uint64_t cost = CostOf(scan);
     if (scan.pruned_by_join()) max_task_bytes = std::min(max_task_bytes, 1 + (cost / (slots_ * kPrunedScanWaves)));
     const uint64_t task_bytes = DivideUp(cost, TaskCount(cost, max_task_bytes));
+    if (scan.has_task_per_split()) return CutIntoSplits(scan, branch, task_bytes, tasks);
     const uint64_t split_bytes = std::max(task_bytes / kSplitsPerTask, DivideUp(min_task_bytes_, 2));
     tasks.push_back({.branch = branch});
     uint64_t done = 0;
@@ -94,6 +95,26 @@ class Cutter {
   }
 
  private:
+  void CutIntoSplits(const pb::ScanSource& scan, uint32_t branch, uint64_t task_bytes,
+                     std::vector<TaskLayout>& tasks) const {
+    const pb::SplitSizes& sizes = scan.task_per_split();
+    const uint64_t bytes = std::max({std::min(task_bytes, sizes.most()), sizes.least(), uint64_t{1}});
+    const size_t before = tasks.size();
+    for (const pb::ScanPartition& partition : scan.partitions()) {
+      for (const pb::LocatedFile& file : partition.files()) {
+        warehouse::FileLayout layout = LayoutOf(file);
+        // Blocks that share no host would otherwise be cut apart.
+        if (file.length() <= sizes.least() && layout.blocks.size() > 1) layout.blocks = {{.length = file.length()}};
+        for (const pb::Split& split : warehouse::MakeSplits(partition.format(), std::array{layout}, bytes)) {
+          tasks.push_back({.branch = branch,
+                           .files = {{&partition, &file, {split}}},
+                           .hosts = {split.hosts().begin(), split.hosts().end()}});
+        }
+      }
+    }
+    if (tasks.size() == before) tasks.push_back({.branch = branch});
+  }
+
   // With only the hosts that make a difference to where a task should run.
   [[nodiscard]] warehouse::FileLayout LayoutOf(const pb::LocatedFile& file) const {
     warehouse::FileLayout layout{.path = file.path()};
@@ -155,8 +176,11 @@ PlanLayout LayOut(const CompiledPlan& plan, std::span<const pb::WorkerInfo> work
         continue;
       }
       if (branch.shuffle && plan.stages[*branch.shuffle].kind == pb::StageOutput::RANGE) {
-        const auto ranges = static_cast<uint32_t>(
-            stage.writes.empty() ? std::min(cutter.TaskCount(ScanCost(plan), 2 * kSmallTaskBytes), kMaxRanges) : 1);
+        uint32_t ranges = plan.stages[*branch.shuffle].ranges;
+        if (ranges == 0) {
+          ranges =
+              stage.writes.empty() ? std::min(cutter.TaskCount(ScanCost(plan), 2 * kSmallTaskBytes), kMaxRanges) : 1;
+        }
         for (uint32_t range = 0; range < ranges; ++range) {
           tasks.push_back({.branch = number, .partition = range, .ranges = ranges});
         }
@@ -187,6 +211,14 @@ std::vector<std::string> MergeSamples(std::span<const pb::TaskOutcome* const> ta
   }
   if (samples.empty()) samples.emplace_back();
   return samples;
+}
+
+pb::KeyRange NumberedRange(uint32_t number) {
+  const NormalizedKeys bounds(NumberColumn(std::array{number, number + 1}), warehouse::Type(warehouse::TypeKind::kInt));
+  pb::KeyRange range;
+  range.set_low(bounds[0]);
+  range.set_high(bounds[1]);
+  return range;
 }
 
 pb::KeyRange RangeOf(std::span<const std::string> samples, uint32_t number, uint32_t count) {

@@ -40,6 +40,8 @@ PlanLayout LayOut(const CompiledPlan& plan, std::span<const pb::WorkerInfo> work
 
 // Range `number` of `count`, which share about evenly the rows that `samples` stand for. Those are sorted.
 pb::KeyRange RangeOf(std::span<const std::string> samples, uint32_t number, uint32_t count);
+// The keys that start with the INT `number`.
+pb::KeyRange NumberedRange(uint32_t number);
 // Keys at even steps through all the rows of a RANGE stage.
 std::vector<std::string> MergeSamples(std::span<const pb::TaskOutcome* const> tasks);
 

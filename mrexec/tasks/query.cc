@@ -74,7 +74,8 @@ Result<void> Query::Run(const pb::TaskSpec& spec, const RowSink& results, TaskCo
                    .counters = counters,
                    .stop = stop,
                    .task = spec.task(),
-                   .attempt = spec.attempt()};
+                   .attempt = spec.attempt(),
+                   .work = &spec};
   task.read_shuffle = [&](uint32_t input, Operator& next) { return ReadShuffle(spec, input, task, next, outcome); };
 
   std::shared_ptr<ShuffleOutput> output;
