@@ -6,8 +6,9 @@
 
 namespace skep {
 
-Result<std::vector<Option>> ParseOptions(std::span<const std::string> arguments, const std::vector<OptionSpec>& specs) {
-  std::string letters = "+:";
+Result<std::vector<Option>> ParseOptions(std::span<const std::string> arguments, const std::vector<OptionSpec>& specs,
+                                         std::vector<std::string>* operands) {
+  std::string letters = operands == nullptr ? "+:" : "-:";
   std::vector<option> names;
   for (const OptionSpec& spec : specs) {
     if (spec.letter != 0) letters.append(1, spec.letter).append(spec.takes_value ? ":" : "");
@@ -24,11 +25,16 @@ Result<std::vector<Option>> ParseOptions(std::span<const std::string> arguments,
     const int at = std::max(optind, 1);
     const int found = ::getopt_long_only(count, words.data(), letters.c_str(), names.data(), &index);
     if (found == -1) break;
+    if (found == 1) {
+      operands->emplace_back(optarg);
+      continue;
+    }
     if (found == '?') return Fail(Code::kInvalidArgument, "unknown option {}; try --help", words[at]);
     if (found == ':') return Fail(Code::kInvalidArgument, "{} needs a value", words[at]);
     const OptionSpec& spec = found == 0 ? specs[index] : *std::ranges::find(specs, found, &OptionSpec::letter);
     options.push_back({spec.name, spec.takes_value ? optarg : ""});
   }
+  for (; operands != nullptr && optind < count; ++optind) operands->emplace_back(words[optind]);
   if (optind < count) return Fail(Code::kInvalidArgument, "unexpected argument '{}'; try --help", words[optind]);
   return options;
 }

@@ -19,8 +19,9 @@ struct Option {
   std::string value;
 };
 
-// The options of a command line, in order. A long one may have one dash or two, as in Hive. Any other word is an error.
-// Not thread-safe.
-Result<std::vector<Option>> ParseOptions(std::span<const std::string> arguments, const std::vector<OptionSpec>& specs);
+// The options of a command line, in order. A long one may have one dash or two, as in Hive. Other words go to
+// `operands`, and without it are an error. Not thread-safe.
+Result<std::vector<Option>> ParseOptions(std::span<const std::string> arguments, const std::vector<OptionSpec>& specs,
+                                         std::vector<std::string>* operands = nullptr);
 
 }  // namespace skep

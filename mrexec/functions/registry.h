@@ -98,6 +98,7 @@ void RegisterMembership(Registry& registry);
 void RegisterLogic(Registry& registry);
 void RegisterConditionals(Registry& registry);
 void RegisterCasts(Registry& registry);
+void RegisterSpellings(Registry& registry);
 void RegisterRounding(Registry& registry);
 void RegisterMaths(Registry& registry);
 void RegisterStrings(Registry& registry);

@@ -122,8 +122,14 @@ Result<void> CreateTable(Change& change, pb::Table& table, bool must_be_empty) {
   return {};
 }
 
-Result<void> FillNewTable(Change& change, const pb::Table& table, std::span<const NewFile> files) {
-  TRY_ASSIGN(const Path location, Path::Parse(table.location()));
+Result<void> FillNewTable(Change& change, const pb::Table& table, std::span<const NewFile> files,
+                          const std::string& partition) {
+  TRY_ASSIGN(const Partition place, MakePartition(table, partition, NewPartitionRecord(table)));
+  const Path& location = place.location;
+  if (!partition.empty()) {
+    change.MakeFolder(location);
+    TRY(PutPartition(change, table, partition, location, place.record));
+  }
   TRY_ASSIGN(const pb::StorageFormat format, FormatOf(table, table.storage()));
   FileLedger ledger(table, {}, {});
   for (const NewFile& file : files) {
@@ -131,7 +137,7 @@ Result<void> FillNewTable(Change& change, const pb::Table& table, std::span<cons
     change.MoveIntoNewFile(file.source, target);
     if (file.written) ledger.Add(file.name, *file.written, format);
   }
-  std::move(ledger).Save(change, "");
+  std::move(ledger).Save(change, partition);
   return {};
 }
 

@@ -15,8 +15,9 @@ namespace skep::warehouse {
 // `table` has been through CompleteDefinition. Gives it an id and an owner and, if it has none, a location in its
 // database's folder. A folder that exists is adopted with its files, unless `must_be_empty`.
 Result<void> CreateTable(Change& change, pb::Table& table, bool must_be_empty);
-// Its first files, for CREATE TABLE AS.
-Result<void> FillNewTable(Change& change, const pb::Table& table, std::span<const NewFile> files);
+// Its first files, for CREATE TABLE AS. A table that has partition keys gets them in the new `partition`.
+Result<void> FillNewTable(Change& change, const pb::Table& table, std::span<const NewFile> files,
+                          const std::string& partition = {});
 
 // Anything but the name, the id and the partition keys may differ. No files move: after a change of location, the
 // partitions stay where they are.

@@ -156,6 +156,13 @@ class OrcColumn final : public FileColumn {
   Field field_;
 };
 
+Result<TypeKind> KindOf(const meta::Type& stored) {
+  const auto* kind = std::ranges::find(kKinds, stored.kind(), &decltype(kKinds)::value_type::first);
+  if (stored.has_kind() && kind != kKinds.end()) return kind->second;
+  return Fail(Code::kUnsupported, "ORC's type {} is not supported",
+              stored.has_kind() ? meta::Type::Kind_Name(stored.kind()) : "of this column");
+}
+
 // Where the file gives no valid size, the type has none.
 Type PrimitiveType(TypeKind kind, const meta::Type& stored, const Type& wanted) {
   constexpr int kDefaultScale = 18;
@@ -168,6 +175,25 @@ Type PrimitiveType(TypeKind kind, const meta::Type& stored, const Type& wanted) 
   const auto length = static_cast<int>(stored.length());
   const Type type = kind == TypeKind::kChar ? Type::Char(length) : Type::Varchar(length);
   return type.Validate() ? type : Type(TypeKind::kString);
+}
+
+// `budget` counts down the types, so that a damaged file whose types refer to one another ends.
+Result<Type> TypeAt(const meta::Footer& footer, uint32_t column, int depth, int& budget) {
+  if (std::cmp_greater_equal(column, footer.types_size()) || --budget < 0) return Damaged("a column has no type");
+  if (depth > kMaxTypeDepth) return Fail(Code::kLimitExceeded, "types nest at most {} deep", kMaxTypeDepth);
+  const meta::Type& stored = footer.types(static_cast<int>(column));
+  TRY_ASSIGN(const TypeKind kind, KindOf(stored));
+  if (Type(kind).IsPrimitive()) return PrimitiveType(kind, stored, {});
+  if (stored.kind() == meta::Type::UNIONTYPE) return Fail(Code::kUnsupported, "a union needs a table that declares it");
+  const int parts = kind == TypeKind::kStruct ? stored.names_size() : (kind == TypeKind::kMap ? 2 : 1);
+  if (stored.children_size() != parts) return Damaged("a type has the wrong number of parts");
+  std::vector<Column> fields(parts);
+  for (int i = 0; i < parts; ++i) {
+    if (kind == TypeKind::kStruct) fields[i].name = depth == 0 ? stored.names(i) : ToLower(stored.names(i));
+    TRY_ASSIGN(fields[i].type, TypeAt(footer, stored.children(i), depth + 1, budget));
+  }
+  if (kind == TypeKind::kStruct) return Type::Struct(std::move(fields));
+  return kind == TypeKind::kMap ? Type::Map(fields[0].type, fields[1].type) : Type::Array(fields[0].type);
 }
 
 class OrcFile final : public ColumnarFile {
@@ -223,17 +249,13 @@ class OrcFile final : public ColumnarFile {
     Field field{.column = parent.children(static_cast<int>(*place))};
     if (std::cmp_greater_equal(field.column, footer.types_size())) return Damaged("a column has no type");
     const meta::Type& stored = footer.types(static_cast<int>(field.column));
-    const std::string& name = meta::Type::Kind_Name(stored.kind());
-    const auto* kind = std::ranges::find(kKinds, stored.kind(), &decltype(kKinds)::value_type::first);
-    if (!stored.has_kind() || kind == kKinds.end()) {
-      return Fail(Code::kUnsupported, "ORC's type {} is not supported", stored.has_kind() ? name : "of this column");
-    }
-    if ((wanted.IsPrimitive() ? !Type(kind->second).IsPrimitive() : kind->second != wanted.kind()) ||
+    TRY_ASSIGN(const TypeKind kind, KindOf(stored));
+    if ((wanted.IsPrimitive() ? !Type(kind).IsPrimitive() : kind != wanted.kind()) ||
         wanted.IsUnion() != (stored.kind() == meta::Type::UNIONTYPE)) {
-      return TypeMismatch(ToLower(name), wanted);
+      return TypeMismatch(ToLower(meta::Type::Kind_Name(stored.kind())), wanted);
     }
     if (wanted.IsPrimitive()) {
-      field.type = PrimitiveType(kind->second, stored, wanted);
+      field.type = PrimitiveType(kind, stored, wanted);
       field.is_instant = stored.kind() == meta::Type::INSTANT;
       field.hybrid_calendar =
           footer.calendar() == meta::Footer::UNKNOWN ? footer.writer() == 0 : footer.calendar() == meta::Footer::HYBRID;
@@ -262,6 +284,14 @@ class OrcFile final : public ColumnarFile {
 
 }  // namespace
 }  // namespace orc
+
+Result<std::vector<Column>> ReadOrcColumns(const ByteSource& source) {
+  orc::Tail tail(source);
+  TRY(tail.Read());
+  int budget = tail.footer().types_size();
+  TRY_ASSIGN(const Type root, orc::TypeAt(tail.footer(), 0, 0, budget));
+  return root.kind() == TypeKind::kStruct ? root.fields() : std::vector<Column>();
+}
 
 Result<std::unique_ptr<SplitReader>> OpenOrcSplit(const pb::OrcFormat& format, ScanSpec spec, ByteSource source,
                                                   const pb::Split& split) {

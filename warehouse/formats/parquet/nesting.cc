@@ -90,14 +90,9 @@ class Binder {
     return fields;
   }
 
-  // Old writers made the repeated field itself the element. The format's rules tell that by its shape and name.
   Result<Shape> Element(const Node& list, const Node& repeated, const Type& wanted, Shape shape) {
-    const GroupNode* group = AsGroup(repeated);
-    if (group == nullptr || group->field_count() > 1 || group->field(0)->is_repeated() || repeated.name() == "array" ||
-        repeated.name() == list.name() + "_tuple") {
-      return Value(repeated, wanted, std::move(shape));
-    }
-    return Field(*group->field(0), wanted, std::move(shape));
+    const Node* inner = ElementInside(list, repeated);
+    return inner == nullptr ? Value(repeated, wanted, std::move(shape)) : Field(*inner, wanted, std::move(shape));
   }
 
   Result<Shape> Finish(Shape shape, const Node& node, const Type& wanted) {
@@ -137,6 +132,13 @@ std::vector<std::string> FieldNames(const GroupNode& group) {
   names.reserve(static_cast<size_t>(group.field_count()));
   for (int i = 0; i < group.field_count(); ++i) names.push_back(group.field(i)->name());
   return names;
+}
+
+const Node* ElementInside(const Node& list, const Node& repeated) {
+  const GroupNode* group = AsGroup(repeated);
+  const bool is_element = group == nullptr || group->field_count() > 1 || group->field(0)->is_repeated() ||
+                          repeated.name() == "array" || repeated.name() == list.name() + "_tuple";
+  return is_element ? nullptr : group->field(0).get();
 }
 
 Result<BoundColumn> BindColumn(const parquet::SchemaDescriptor& schema, const Node& field, const Type& wanted,

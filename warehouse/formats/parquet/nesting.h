@@ -36,6 +36,10 @@ struct BoundColumn {
 
 std::vector<std::string> FieldNames(const parquet::schema::GroupNode& group);
 
+// The field inside a list's repeated one that is its element. Null where an old writer made the repeated field itself
+// the element, which the format's rules tell by its shape and name.
+const parquet::schema::Node* ElementInside(const parquet::schema::Node& list, const parquet::schema::Node& repeated);
+
 // Finds the parts of `wanted` in a top-level field, in any of the layouts that lists and maps have had.
 Result<BoundColumn> BindColumn(const parquet::SchemaDescriptor& schema, const parquet::schema::Node& field,
                                const Type& wanted, const WriterHabits& habits, bool by_position);

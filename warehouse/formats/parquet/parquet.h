@@ -8,6 +8,9 @@ namespace skep::warehouse {
 Result<std::unique_ptr<SplitReader>> OpenParquetSplit(const pb::ParquetFormat& format, ScanSpec spec, ByteSource source,
                                                       const pb::Split& split);
 
+// The columns of a table that reads all of the file.
+Result<std::vector<Column>> ReadParquetColumns(const ByteSource& source);
+
 Result<std::unique_ptr<RowWriter>> OpenParquetWriter(const pb::StorageFormat& format, std::vector<Column> columns,
                                                      ByteSink sink);
 
