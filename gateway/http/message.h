@@ -35,7 +35,8 @@ struct Request {
   std::multimap<std::string, std::string> parameters;  // Decoded, with names in lower case.
   // The bearer token, the password or the `delegation` parameter. Empty if there is none.
   std::string token;
-  // Refuses a request that a page of another site made a browser send.
+  // A failure if a page of another site made a browser send this. `identify` then fails too.
+  Result<void> same_site;
   std::function<Result<Identity>()> identify;
   // Call it at most once. It fails if the body is cut short.
   Pour body;

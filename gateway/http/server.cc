@@ -181,11 +181,12 @@ class Connection final : public httplib::Server {
     Request request{.method = in.method == "HEAD" ? "GET" : in.method, .path = path_, .url = site + in.target};
     for (const auto& [name, value] : in.params) request.parameters.emplace(ToLower(name), value);
     request.token = request.Find("delegation").value_or(TokenOf(in.get_header_value("Authorization")));
+    request.same_site = CheckSameSite({.origin = in.get_header_value("Origin"),
+                                       .fetch_site = in.get_header_value("Sec-Fetch-Site"),
+                                       .referer = in.get_header_value("Referer")},
+                                      site);
     request.identify = [&]() -> Result<Identity> {
-      TRY(CheckSameSite({.origin = in.get_header_value("Origin"),
-                         .fetch_site = in.get_header_value("Sec-Fetch-Site"),
-                         .referer = in.get_header_value("Referer")},
-                        site));
+      TRY(request.same_site);
       if (!request.token.empty()) return gate_.IdentifyByToken(wire_.socket(), request.token);
       if (!socket_user_) {
         TRY_ASSIGN(socket_user_, gate_.IdentifyByToken(wire_.socket(), ""));

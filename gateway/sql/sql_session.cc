@@ -9,19 +9,16 @@
 #include "hiveql/session/result_writer.h"
 
 namespace skep::gateway {
-namespace {
 
-Result<std::vector<hiveql::ScriptStatement>> SplitScript(std::string_view script) {
-  hiveql::ScriptSplitter splitter;
-  std::vector<hiveql::ScriptStatement> statements;
-  for (const auto line : std::views::split(script, '\n')) {
-    TRY_ASSIGN(const std::vector<hiveql::ScriptStatement> ended, splitter.AddLine(std::string_view(line)));
-    statements.append_range(ended);
-  }
-  TRY_ASSIGN(std::optional<hiveql::ScriptStatement> last, splitter.Finish());
-  if (last) statements.push_back(*std::move(last));
-  return statements;
+pb::StatementRequest RequestOf(const hiveql::ScriptStatement& statement) {
+  pb::StatementRequest request;
+  request.set_text(statement.text);
+  request.set_line(statement.line);
+  request.set_column(statement.column);
+  return request;
 }
+
+namespace {
 
 void AddVariables(const SqlSession::Variables& variables, google::protobuf::RepeatedPtrField<pb::SessionVariable>& to) {
   for (const auto& [name, value] : variables) {
@@ -53,6 +50,17 @@ SqlSession::~SqlSession() {
 }
 
 Result<std::shared_ptr<SqlStatement>> SqlSession::Start(std::string text, const Variables& settings) {
+  return Enqueue(settings,
+                 [this, text = std::move(text)](SqlStatement& statement) { return RunText(text, statement); });
+}
+
+Result<std::shared_ptr<SqlStatement>> SqlSession::Start(pb::StatementRequest request) {
+  return Enqueue({},
+                 [this, request = std::move(request)](SqlStatement& statement) { return Run(request, statement, 0); });
+}
+
+Result<std::shared_ptr<SqlStatement>> SqlSession::Enqueue(const Variables& settings,
+                                                          std::function<Result<void>(SqlStatement&)> run) {
   const std::scoped_lock lock(mutex_);
   if (unfinished_.size() >= kMaxUnfinished) {
     return Fail(Code::kLimitExceeded, "the session already has {} unfinished statements, its limit", kMaxUnfinished);
@@ -61,8 +69,8 @@ Result<std::shared_ptr<SqlStatement>> SqlSession::Start(std::string text, const 
   const auto statement = unfinished_.emplace_back(std::make_shared<SqlStatement>(worker_, folder_));
   statement->request_.set_id(++last_id_);
   AddVariables(settings, *statement->request_.mutable_settings());
-  runner_.Submit([this, statement, text = std::move(text)] {
-    if (statement->Begin()) statement->End(RunText(text, *statement));
+  runner_.Submit([this, statement, run = std::move(run)] {
+    if (statement->Begin()) statement->End(run(*statement));
     const std::scoped_lock done(mutex_);
     unfinished_.pop_front();
   });
@@ -85,22 +93,19 @@ Result<void> SqlSession::RunText(std::string_view text, SqlStatement& statement)
   // The value of a setting may hold semicolons.
   if (std::string_view set = Trim(text); hiveql::ParseShellCommand(set).kind == hiveql::CommandKind::kSet) {
     if (set.ends_with(';')) set.remove_suffix(1);
-    return Run({.text = std::string(set), .line = 1, .column = 1}, statement, 0);
+    return Run(RequestOf({.text = std::string(set), .line = 1, .column = 1}), statement, 0);
   }
-  TRY_ASSIGN(const std::vector<hiveql::ScriptStatement> script, SplitScript(text));
+  TRY_ASSIGN(const std::vector<hiveql::ScriptStatement> script, hiveql::SplitScript(text));
   if (script.size() > 1) {
     return Fail(Code::kInvalidArgument, "line {}:{}: a second statement starts here; send one at a time",
                 script[1].line, script[1].column);
   }
-  return script.empty() ? Result<void>() : Run(script.front(), statement, 0);
+  return script.empty() ? Result<void>() : Run(RequestOf(script.front()), statement, 0);
 }
 
-Result<void> SqlSession::Run(const hiveql::ScriptStatement& text, SqlStatement& statement, int depth) {
-  pb::StatementRequest request = statement.request_;
-  request.set_text(text.text);
-  request.set_line(text.line);
-  request.set_column(text.column);
-  if (text.text.contains("${env:")) TRY(RequireSuperuser("The environment"));
+Result<void> SqlSession::Run(pb::StatementRequest request, SqlStatement& statement, int depth) {
+  request.MergeFrom(statement.request_);
+  if (request.text().contains("${env:")) TRY(RequireSuperuser("The environment"));
   if (fs_->identity().superuser) environment_.AddTo(request);
 
   Result<pb::StatementStep> step = worker_->Call(hiveql::kRunStatement, request);
@@ -114,7 +119,7 @@ Result<void> SqlSession::Run(const hiveql::ScriptStatement& text, SqlStatement& 
       return received ? hiveql::OutcomeOf(step->end()) : received;
     }
     pb::ContinueRequest next;
-    hiveql::SetOutcome(next, received ? Act(*step, text.text, statement, depth == 0) : received);
+    hiveql::SetOutcome(next, received ? Act(*step, request.text(), statement, depth == 0) : received);
     step = worker_->Call(hiveql::kContinueStatement, next);
   }
   return WithContext(std::move(step), hiveql::kWorkerLost).transform([](const auto&) {});
@@ -130,16 +135,17 @@ Result<void> SqlSession::Source(const std::string& file, SqlStatement& statement
     return Fail(Code::kNotFound, "{} is not a file on the server", path);
   }
   TRY_ASSIGN(const std::string content, ReadFile(path));
-  TRY_ASSIGN(const std::vector<hiveql::ScriptStatement> script, WithContext(SplitScript(content), file));
+  TRY_ASSIGN(const std::vector<hiveql::ScriptStatement> script, WithContext(hiveql::SplitScript(content), file));
   for (const hiveql::ScriptStatement& text : script) {
     TRY(statement.CheckWanted());
-    TRY(WithContext(Run(text, statement, depth), file));
+    TRY(WithContext(Run(RequestOf(text), statement, depth), file));
   }
   return {};
 }
 
 Result<void> SqlSession::Receive(pb::StatementStep& step, SqlStatement& statement, bool keep_rows) {
   for (const std::string& notice : step.notices()) statement.AddLog(notice);
+  if (!step.job().empty()) statement.SetJob(step.job());
   if (!keep_rows) {
     if (!step.columns().empty()) statement.AddLog("The rows of a statement inside SOURCE are not returned");
     return {};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -14,6 +15,8 @@
 #include "hiveql/protocol/script.h"
 
 namespace skep::gateway {
+
+pb::StatementRequest RequestOf(const hiveql::ScriptStatement& statement);
 
 // A user's SQL session on one of the workers. Its statements run one after another. Thread-safe.
 // Local files, programs and the environment are this machine's, so only a superuser has them.
@@ -31,6 +34,8 @@ class SqlSession {
   // `settings` hold for it alone.
   // After one that failed with kUnavailable the worker may have gone, and the session with it.
   Result<std::shared_ptr<SqlStatement>> Start(std::string text, const Variables& settings = {});
+  // For a statement of a script that is already split, or a command in another language.
+  Result<std::shared_ptr<SqlStatement>> Start(pb::StatementRequest request);
   // For a statement without a result. Waits for its end.
   Result<void> Execute(std::string text);
 
@@ -39,9 +44,11 @@ class SqlSession {
   FileSystem& fs() const { return *fs_; }
 
  private:
+  Result<std::shared_ptr<SqlStatement>> Enqueue(const Variables& settings,
+                                                std::function<Result<void>(SqlStatement&)> run);
   Result<void> RunText(std::string_view text, SqlStatement& statement);
   // `depth` counts the SOURCE statements around it.
-  Result<void> Run(const hiveql::ScriptStatement& text, SqlStatement& statement, int depth);
+  Result<void> Run(pb::StatementRequest request, SqlStatement& statement, int depth);
   Result<void> Source(const std::string& file, SqlStatement& statement, int depth);
   static Result<void> Receive(pb::StatementStep& step, SqlStatement& statement, bool keep_rows);
   Result<void> Act(const pb::StatementStep& step, std::string_view text, SqlStatement& statement, bool keep_rows);

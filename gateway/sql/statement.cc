@@ -111,6 +111,11 @@ Result<void> SqlStatement::AddRows(const warehouse::Batch& rows) {
   return AddBatch(std::move(encoded));
 }
 
+void SqlStatement::SetJob(std::string id) {
+  const std::scoped_lock lock(mutex_);
+  status_.job = std::move(id);
+}
+
 void SqlStatement::AddLog(std::string line) {
   const std::scoped_lock lock(mutex_);
   if (log_.size() < kMaxLogLines) log_.push_back(std::move(line));

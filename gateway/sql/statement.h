@@ -26,6 +26,7 @@ class SqlStatement {
     State state = State::kQueued;
     Error error;                             // If it failed or was cancelled.
     std::vector<warehouse::Column> columns;  // Empty until its result begins, and if it has none.
+    std::string job;                         // Its id, once rows or the end have come. Empty if it ran no plan.
     // It has ended, or will make no more rows until some are fetched.
     bool ready = false;
     std::chrono::system_clock::time_point started;
@@ -66,6 +67,7 @@ class SqlStatement {
   Result<void> AddBatch(std::string encoded);
   Result<void> AddRows(const warehouse::Batch& rows);
   void AddLog(std::string line);
+  void SetJob(std::string id);
   void End(const Result<void>& outcome);
   // Another statement waits for the session, so this one no longer waits for its reader.
   void Hurry();

@@ -110,4 +110,16 @@ Result<std::optional<ScriptStatement>> ScriptSplitter::Finish() {
   return std::exchange(current_, std::nullopt);
 }
 
+Result<std::vector<ScriptStatement>> SplitScript(std::string_view script) {
+  ScriptSplitter splitter;
+  std::vector<ScriptStatement> statements;
+  for (const auto line : std::views::split(script, '\n')) {
+    TRY_ASSIGN(const std::vector<ScriptStatement> ended, splitter.AddLine(std::string_view(line)));
+    statements.append_range(ended);
+  }
+  TRY_ASSIGN(std::optional<ScriptStatement> last, splitter.Finish());
+  if (last) statements.push_back(*std::move(last));
+  return statements;
+}
+
 }  // namespace skep::hiveql

@@ -51,4 +51,6 @@ class ScriptSplitter {
   int line_ = 0;
 };
 
+Result<std::vector<ScriptStatement>> SplitScript(std::string_view script);
+
 }  // namespace skep::hiveql

@@ -34,6 +34,8 @@ class Client {
   virtual void Notice(std::string_view message) = 0;
   // Sends the rows and remarks so far, which may otherwise wait for more.
   virtual Result<void> Flush() { return {}; }
+  // The statement begins a plan, as part of this job.
+  virtual void InJob(std::string_view /*id*/) {}
   // How far the running query is. Comes from another thread, but never during another call.
   virtual void Progress(const pb::QueryProgress& /*progress*/) {}
 

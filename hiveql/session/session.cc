@@ -75,6 +75,7 @@ Result<void> Session::Run(const Languages& languages, std::string_view name, con
 StatementContext Session::ContextOf(mrexec::Job& job, Client& client) {
   const auto run = [this, &job, &client](const pb::Plan& plan, const mrexec::BatchSink& sink) {
     job.BeginPlan(plan);
+    client.InJob(job.Announce());
     Result<pb::QuerySummary> summary = worker_.Run(plan, user_, sink, job.stop(), [&](const pb::QueryProgress& now) {
       job.Update(now);
       client.Progress(now);

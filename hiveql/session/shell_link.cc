@@ -129,9 +129,15 @@ Result<void> ShellLink::Lines(std::span<const std::string> header, std::span<con
 
 void ShellLink::Notice(std::string_view message) { step_.add_notices(message); }
 
+void ShellLink::InJob(std::string_view id) {
+  step_.set_job(id);
+  const std::scoped_lock lock(mutex_);
+  progress_.set_job(id);
+}
+
 void ShellLink::Progress(const pb::QueryProgress& progress) {
   const std::scoped_lock lock(mutex_);
-  progress_.Clear();
+  progress_.clear_stages();
   progress_.set_queued(progress.queued());
   for (const pb::StageProgress& stage : progress.stages()) {
     pb::StatementProgress::Stage& shown = *progress_.add_stages();

@@ -37,6 +37,7 @@ class ShellLink : public Client {
   Result<void> Lines(std::span<const std::string> header, std::span<const std::string> lines) override;
   void Notice(std::string_view message) override;
   Result<void> Flush() override { return Send(); }
+  void InJob(std::string_view id) override;
   void Progress(const pb::QueryProgress& progress) override;
   Result<void> Upload(std::string_view local_glob, const Path& folder) override;
   Result<void> Download(const Path& folder, std::string_view local_folder) override;
