@@ -8,6 +8,7 @@
 #include <array>
 
 #include "common/cluster_settings.h"
+#include "common/connection_quota.h"
 #include "common/files.h"
 #include "common/proto/identity.pb.h"
 #include "common/socket.h"
@@ -21,6 +22,7 @@ using std::chrono::seconds;
 
 // How long one of several namenodes may be silent before the next is tried.
 constexpr seconds kNamenodePatience(2);
+constexpr int kMaxLogins = 1024;
 constexpr size_t kMaxTokenFileBytes = 8192;
 
 Result<LoginResult> LoginAt(const std::filesystem::path& path, std::string_view proxy_user, seconds timeout) {
@@ -175,10 +177,14 @@ LoginServer::LoginServer(Fd listener, Secret secret, std::string namenode_addres
     : listener_(std::move(listener)),
       secret_(std::move(secret)),
       namenode_address_(std::move(namenode_address)),
+      pool_(kMaxLogins),
       acceptor_([this] {
+        ConnectionQuota quota(kMaxLogins / 8);
         while (Result<Fd> connection = Accept(listener_.get())) {
+          std::shared_ptr<void> place = quota.Admit(connection->get());
+          if (!place) continue;
           // A failure here is a caller that hung up or stalled, and there is nobody to tell.
-          pool_.Submit([this, fd = std::move(*connection)] { (void)Serve(fd.get()); });
+          pool_.Submit([this, place = std::move(place), fd = std::move(*connection)] { (void)Serve(fd.get()); });
         }
       }) {}
 

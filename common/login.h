@@ -43,7 +43,7 @@ class LoginServer {
   const Fd listener_;
   const Secret secret_;
   const std::string namenode_address_;
-  ThreadPool pool_{64};
+  ThreadPool pool_;
   std::jthread acceptor_;
 };
 

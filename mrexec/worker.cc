@@ -38,7 +38,12 @@ int64_t MachineMemory() {
   return std::min(physical, ParseInt(Trim(limit)).value_or(physical));
 }
 
-Result<ExecutorOptions> ReadOptions(const ServiceOptions& service, CodePolicy& code, Binding& binding) {
+struct ServingOptions {
+  Binding binding;
+  std::chrono::milliseconds drain_time{};
+};
+
+Result<ExecutorOptions> ReadOptions(const ServiceOptions& service, CodePolicy& code, ServingOptions& serving) {
   ConfigSection section = service.config.Section("worker", service.name);
   ExecutorOptions options;
   options.slots = section.Int("slots", CoreCount(), 1, kMaxSlots);
@@ -46,8 +51,9 @@ Result<ExecutorOptions> ReadOptions(const ServiceOptions& service, CodePolicy& c
   options.min_task_bytes = section.Size("min_task_size", options.min_task_bytes, 1);
   options.peer_timeout = section.Duration("peer_timeout", options.peer_timeout);
   options.straggler_after = section.Duration("straggler_after", options.straggler_after);
-  TRY_ASSIGN(binding, Binding::Read(service, section));
-  options.host = binding.host;
+  TRY_ASSIGN(serving.binding, Binding::Read(service, section));
+  serving.drain_time = section.Duration("drain_time", std::chrono::seconds(10));
+  options.host = serving.binding.host;
   options.spill_folder = section.String("spill_dir", (service.dir / "spill").native());
   code = {.folder = service.dir / "code", .trusted = section.Strings("may_run_code")};
   TRY(section.Finish());
@@ -164,7 +170,7 @@ struct Worker::State {
     }
   }
 
-  Binding binding;
+  ServingOptions serving;
   const CodePolicy code;
   const Config config;
   const Secret secret;
@@ -183,14 +189,16 @@ Worker::~Worker() = default;
 
 Result<std::unique_ptr<Worker>> Worker::Create(const ServiceOptions& service, rpc::Server& server) {
   CodePolicy code;
-  Binding binding;
-  TRY_ASSIGN(const ExecutorOptions options, ReadOptions(service, code, binding));
+  ServingOptions serving;
+  TRY_ASSIGN(const ExecutorOptions options, ReadOptions(service, code, serving));
   auto state = std::make_unique<State>(options, std::move(code), service.config, service.secret, server);
-  state->binding = std::move(binding);
+  state->serving = std::move(serving);
   return std::unique_ptr<Worker>(new Worker(std::move(state)));
 }
 
-const Binding& Worker::binding() const { return state_->binding; }
+const Binding& Worker::binding() const { return state_->serving.binding; }
+
+std::chrono::milliseconds Worker::drain_time() const { return state_->serving.drain_time; }
 
 Result<void> Worker::Join(const std::string& address) {
   state_->executor.SetAddress(address);

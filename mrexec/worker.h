@@ -40,6 +40,8 @@ class Worker {
 
   // Where its section says that the server is to listen.
   const Binding& binding() const;
+  // How long running statements may hold up its stop.
+  std::chrono::milliseconds drain_time() const;
 
   // Returns once the namenode knows that this worker serves at `address`. Call it once, before Run.
   Result<void> Join(const std::string& address);

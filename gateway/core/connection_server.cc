@@ -1,5 +1,6 @@
 #include "gateway/core/connection_server.h"
 
+#include "common/connection_quota.h"
 #include "common/log.h"
 #include "common/socket.h"
 
@@ -19,11 +20,13 @@ ConnectionServer::~ConnectionServer() {
 }
 
 void ConnectionServer::AcceptAll() {
+  ConnectionQuota quota(kMaxConnections / 2);
   while (Result<Fd> socket = Accept(listener_.get())) {
+    std::shared_ptr<void> place = quota.Admit(socket->get());
     const std::scoped_lock lock(mutex_);
-    if (sockets_.size() >= kMaxConnections) continue;
+    if (!place || sockets_.size() >= kMaxConnections) continue;
     sockets_.insert(socket->get());
-    pool_.Submit([this, socket = *std::move(socket)]() mutable { Serve(std::move(socket)); });
+    pool_.Submit([this, place = std::move(place), socket = *std::move(socket)]() mutable { Serve(std::move(socket)); });
   }
 }
 

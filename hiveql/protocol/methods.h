@@ -10,6 +10,9 @@ namespace skep::hiveql {
 inline constexpr size_t kMaxStatementBytes = 16 << 20;
 
 // A connection has one session, which ends with it, and runs one statement at a time.
+// How a worker that is stopping refuses a statement, which it has not begun, of a session that can move.
+inline constexpr Code kMoveSession = Code::kLeaseExpired;
+
 inline constexpr rpc::Method<pb::OpenSessionRequest, pb::OpenSessionReply> kOpenSession{"OpenSession"};
 inline constexpr rpc::Method<pb::StatementRequest, pb::StatementStep> kRunStatement{"RunStatement"};
 inline constexpr rpc::Method<pb::ContinueRequest, pb::StatementStep> kContinueStatement{"ContinueStatement"};

@@ -28,6 +28,11 @@ class Session {
 
   Variables& variables() { return variables_; }
   const std::string& database() const { return database_; }
+  void set_database(std::string name) { database_ = std::move(name); }
+  // Whether it holds more than its variables and database.
+  bool IsAnchored() const {
+    return !temporary_tables_.empty() || !code_.functions.empty() || !code_.files.empty() || !languages_.empty();
+  }
 
   // Runs HiveQL, SET or RESET, whose variables have been substituted. `start` is its place in its script.
   Result<void> Run(std::string_view text, Position start, Client& client, const std::stop_token& stop);

@@ -67,6 +67,14 @@ Result<void> RunInLanguage(Session& session, const Languages& languages, const p
   return {};
 }
 
+void AddVariables(const Variables& variables, pb::StatementStep::End& end) {
+  for (const auto& [name, value] : variables.Export()) {
+    pb::SessionVariable& variable = *end.add_variables();
+    variable.set_name(name);
+    variable.set_value(value);
+  }
+}
+
 std::unexpected<Error> Busy() { return Fail(Code::kBusy, "the session is still running a statement"); }
 
 }  // namespace
@@ -74,6 +82,8 @@ std::unexpected<Error> Busy() { return Fail(Code::kBusy, "the session is still r
 struct SessionService::Slot {
   std::unique_ptr<Session> session;
   bool typed_results = false;
+  bool can_move = false;
+  std::atomic<bool> must_stay = true;  // Its client cannot move it, as of its last statement.
   std::stop_source gone;
   std::mutex mutex;
   ShellLink* running = nullptr;  // Guarded by mutex. While it is set, the session is that statement's.
@@ -87,6 +97,11 @@ struct SessionService::Slot {
     running_id = id;
     if (id != 0 && id == cancelled_id) link.Cancel();
     return true;
+  }
+
+  bool IsNeeded() {
+    const std::scoped_lock lock(mutex);
+    return running != nullptr || must_stay;
   }
 
   void End() {
@@ -139,11 +154,31 @@ SessionService::SessionService(rpc::Server& server, mrexec::Worker& worker, Lang
 
 SessionService::~SessionService() = default;
 
+void SessionService::Drain(std::chrono::milliseconds limit) {
+  using Clock = std::chrono::steady_clock;
+  // Time for a script's next statement to arrive and be sent away, rather than meet a closing connection.
+  constexpr std::chrono::seconds kQuietTime(1);
+  draining_ = true;
+  const Clock::time_point deadline = Clock::now() + limit;
+  for (auto quiet_since = Clock::now(); Clock::now() < std::min(deadline, quiet_since + kQuietTime);) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    const std::scoped_lock lock(mutex_);
+    if (slots_.empty()) return;
+    if (std::ranges::any_of(slots_, [](const auto& entry) { return entry.second->IsNeeded(); })) {
+      quiet_since = Clock::now();
+    }
+  }
+}
+
 Result<pb::OpenSessionReply> SessionService::Open(const rpc::CallContext& context,
                                                   const pb::OpenSessionRequest& request) {
+  if (draining_) return Fail(Code::kUnavailable, "the worker is stopping");
   const auto slot = std::make_shared<Slot>();
+  slot->can_move = request.can_move();
+  slot->must_stay = !request.can_move();
   slot->typed_results = request.typed_results();
   TRY_ASSIGN(slot->session, Session::Open(worker_, context.identity(), ValuesOf(request.variables())));
+  if (!request.database().empty()) slot->session->set_database(request.database());
   const std::scoped_lock lock(mutex_);
   if (context.peer->gone) return Fail(Code::kCancelled, "the shell has gone");
   if (slots_.size() >= kMaxSessions) {
@@ -165,6 +200,7 @@ void SessionService::Run(const rpc::CallContext& context, std::string_view reque
   const Result<std::shared_ptr<Slot>> found = Find(*context.peer);
   if (!found) return respond(std::unexpected(found.error()));
   Slot& slot = **found;
+  if (draining_ && !slot.must_stay) return respond(Fail(kMoveSession, "the worker is stopping"));
   const Settings& settings = slot.session->variables().settings();
   ShellLink link(ShellLink::Responder(respond), settings, slot.typed_results, slot.gone.get_token());
   if (!slot.Begin(link, request.id())) return respond(Busy());
@@ -179,7 +215,10 @@ void SessionService::Run(const rpc::CallContext& context, std::string_view reque
   if (link.step().has_end()) {
     link.step().mutable_end()->set_prompt(slot.session->Prompt());
     link.step().mutable_end()->set_database(slot.session->database());
+    link.step().mutable_end()->set_anchored(slot.session->IsAnchored());
+    if (!link.step().end().timed()) AddVariables(slot.session->variables(), *link.step().mutable_end());
   }
+  slot.must_stay = !slot.can_move || slot.session->IsAnchored();
   // The session must be free before the shell hears the end and sends its next statement.
   (void)link.AwaitCall();
   slot.End();

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+#include <chrono>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -20,6 +22,9 @@ class SessionService {
   SessionService(rpc::Server& server, mrexec::Worker& worker, Languages languages);
   ~SessionService();
 
+  // Takes no new session, and sends away those that can move. Returns when the rest have ended, or after `limit`.
+  void Drain(std::chrono::milliseconds limit);
+
  private:
   struct Slot;
 
@@ -30,6 +35,7 @@ class SessionService {
 
   mrexec::Worker& worker_;
   const Languages languages_;
+  std::atomic<bool> draining_ = false;
   std::mutex mutex_;
   std::map<uint64_t, std::shared_ptr<Slot>> slots_;  // By connection; guarded by mutex_.
 };

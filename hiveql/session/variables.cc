@@ -39,6 +39,12 @@ std::optional<std::string_view> Variables::Find(std::string_view name) const {
   return IsPrefixed(name) ? Lookup(prefixed_, name) : settings_.Find(SettingName(name));
 }
 
+Settings::Values Variables::Export() const {
+  Settings::Values all = prefixed_;
+  for (const auto& [name, value] : settings_.values()) all[std::string(kHiveconf) + name] = value;
+  return all;
+}
+
 std::vector<std::string> Variables::List() const {
   std::vector<std::string> lines;
   for (const Settings::Values* values : {&settings_.values(), &prefixed_}) {

@@ -15,6 +15,8 @@ class Variables {
  public:
   Result<void> Set(std::string_view name, std::string_view value);
   std::optional<std::string_view> Find(std::string_view name) const;
+  // Each that was set, but not the environment, under a name that Set takes.
+  Settings::Values Export() const;
   // name=value for each that was set, but not the environment.
   std::vector<std::string> List() const;
 

@@ -185,9 +185,10 @@ Result<void> WriteHost(const ClusterPlan& plan, const std::string& host, const S
   if (std::ranges::contains(plan.etcd, host)) {
     TRY(ReplaceFile(folder / "etcd.yml", EtcdSettings(plan, host, secret.cluster_id()), 0644));
   }
-  return WriteSettings(folder / "skep.toml", HostSection(plan, host),
-                       Format("[namenode]\nport = {}\n\n[datanode]\nport = {}\n\n[worker]\nport = {}\n", kNamenodePort,
-                              kDatanodePort, kWorkerPort));
+  return WriteSettings(
+      folder / "skep.toml", HostSection(plan, host),
+      Format("[namenode]\nport = {}\n\n[datanode]\nport = {}\n\n[worker]\nport = {}\ndrain_time = \"5m\"\n",
+             kNamenodePort, kDatanodePort, kWorkerPort));
 }
 
 }  // namespace

@@ -8,17 +8,22 @@
 #include "hiveql/protocol/open_session.h"
 
 namespace skep {
+namespace {
+
+std::string ProxyUser() {
+  const char* name = std::getenv("HADOOP_USER_NAME");
+  return name == nullptr ? "" : name;
+}
+
+}  // namespace
 
 Result<std::unique_ptr<RemoteSession>> RemoteSession::Open(const CommandEnvironment& environment,
                                                            const pb::OpenSessionRequest& request) {
-  const char* proxy_variable = std::getenv("HADOOP_USER_NAME");
-  const std::string proxy_user = proxy_variable == nullptr ? "" : proxy_variable;
-  TRY_ASSIGN(const std::shared_ptr<FileSystem> fs, environment.connect(proxy_user));
-  TRY_ASSIGN(const LoginResult login, Login(fs->config(), proxy_user));
-  TRY_ASSIGN(hiveql::OpenedSession opened, hiveql::OpenSession(*fs, login.namenode.credentials, request));
+  TRY_ASSIGN(const std::shared_ptr<FileSystem> fs, environment.connect(ProxyUser()));
   auto session = std::make_unique<RemoteSession>(environment, fs);
-  session->channel_ = std::move(opened.channel);
-  session->prompt_ = std::move(opened.prompt);
+  session->state_ = request;
+  session->state_.set_can_move(true);
+  TRY(session->Attach());
   for (const pb::SessionVariable& variable : request.variables()) session->mentioned_.Note(variable.value());
   return session;
 }
@@ -32,14 +37,39 @@ Result<pb::StatementStep> RemoteSession::Run(const hiveql::ScriptStatement& stat
   request.set_line(statement.line);
   request.set_column(statement.column);
   mentioned_.AddTo(request);
-  StatementWatcher watcher(*channel_, environment_.errors);
-  return Follow(request, watcher);
+  return Submit(request);
 }
 
 Result<void> RemoteSession::RunJob(const pb::StatementRequest& request) {
-  StatementWatcher watcher(*channel_, environment_.errors);
-  TRY_ASSIGN(const pb::StatementStep last, Follow(request, watcher));
+  TRY_ASSIGN(const pb::StatementStep last, Submit(request));
   return hiveql::OutcomeOf(last.end());
+}
+
+Result<void> RemoteSession::Attach() {
+  TRY_ASSIGN(const LoginResult login, Login(fs_->config(), ProxyUser()));
+  TRY_ASSIGN(hiveql::OpenedSession opened, hiveql::OpenSession(*fs_, login.namenode.credentials, state_));
+  channel_ = std::move(opened.channel);
+  prompt_ = std::move(opened.prompt);
+  return {};
+}
+
+Result<pb::StatementStep> RemoteSession::Submit(const pb::StatementRequest& request) {
+  if (!anchored_ && !channel_->IsConnected()) TRY(Attach());
+  while (true) {
+    {
+      StatementWatcher watcher(*channel_, environment_.errors);
+      Result<pb::StatementStep> last = Follow(request, watcher);
+      if (!HasCode(last, hiveql::kMoveSession)) return last;
+    }
+    TRY(Attach());
+  }
+}
+
+void RemoteSession::Remember(const pb::StatementStep::End& end) {
+  prompt_ = end.prompt();
+  anchored_ = end.anchored();
+  state_.set_database(end.database());
+  if (!end.variables().empty()) *state_.mutable_variables() = end.variables();
 }
 
 Result<pb::StatementStep> RemoteSession::Follow(const pb::StatementRequest& request, StatementWatcher& watcher) {
@@ -50,7 +80,7 @@ Result<pb::StatementStep> RemoteSession::Follow(const pb::StatementRequest& requ
       watcher.HideProgress(/*for_good=*/!step->output().empty() && ::isatty(environment_.output) == 1);
     }
     TRY(Print(*step));
-    if (step->has_end()) prompt_ = step->end().prompt();
+    if (step->has_end()) Remember(step->end());
     if (step->has_end() || step->has_source()) return step;
     pb::ContinueRequest next;
     hiveql::SetOutcome(next, hiveql::PerformAction(*step, request.text(), fs_, environment_));

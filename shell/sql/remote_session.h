@@ -35,7 +35,12 @@ class RemoteSession {
   FileSystem& fs() const { return *fs_; }
 
  private:
+  // Opens the session, as it last was, on any worker.
+  Result<void> Attach();
+  // Moves the session first, if its worker has stopped or is stopping.
+  Result<pb::StatementStep> Submit(const pb::StatementRequest& request);
   Result<pb::StatementStep> Follow(const pb::StatementRequest& request, StatementWatcher& watcher);
+  void Remember(const pb::StatementStep::End& end);
   Result<void> Print(const pb::StatementStep& step) const;
 
   const CommandEnvironment& environment_;
@@ -43,6 +48,8 @@ class RemoteSession {
   std::unique_ptr<rpc::Channel> channel_;
   hiveql::MentionedEnvironment mentioned_;
   std::string prompt_;
+  pb::OpenSessionRequest state_;
+  bool anchored_ = false;
 };
 
 }  // namespace skep

@@ -24,6 +24,7 @@ class TemporaryTables {
   void Remove(const pb::Table& table);
   void RemoveDatabase(std::string_view database);
 
+  bool empty() const { return entries_.empty(); }
   void ShowIn(Snapshot& snapshot) const;
 
  private:
