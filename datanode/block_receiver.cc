@@ -14,6 +14,7 @@
 #include "common/transfer/checksum.h"
 #include "common/transfer/pipeline.h"
 #include "datanode/replica_writer.h"
+#include "datanode/traffic.h"
 
 namespace skep::datanode {
 namespace {
@@ -132,6 +133,7 @@ Result<void> BlockReceiver::TakePacket() {
   if (mirror_) TRY(OfMirror(mirror_->Send(packet)));
   if (packet.sequence != transfer::kHeartbeatSequence) {
     TRY(writer_->Write(packet));
+    traffic.bytes_written += packet.data.size();
     took_last_ = packet.last;
   }
   if (took_last_) TRY(FaultPoint("datanode.sealed"));

@@ -13,6 +13,7 @@
 #include "common/log.h"
 #include "datanode/housekeeper.h"
 #include "datanode/namenode_link.h"
+#include "datanode/traffic.h"
 #include "datanode/transfer_server.h"
 
 namespace skep::datanode {
@@ -133,6 +134,8 @@ Result<void> Datanode::Start(const ServiceOptions& service) {
   link_.emplace(service, std::move(self), *store_, pool_, options.copy_rate, [this] {
     pb::DatanodeStats stats = store_->Stats();
     stats.set_active_transfers(server_->active_transfers());
+    stats.set_bytes_read(traffic.bytes_read);
+    stats.set_bytes_written(traffic.bytes_written);
     return stats;
   });
   return link_->Start();

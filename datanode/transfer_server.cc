@@ -11,6 +11,7 @@
 #include "datanode/block_checksum.h"
 #include "datanode/block_receiver.h"
 #include "datanode/block_sender.h"
+#include "datanode/traffic.h"
 
 namespace skep::datanode {
 namespace {
@@ -194,6 +195,7 @@ Result<void> TransferServer::ServeRead(Connection& connection) {
     store_.Verify(opened->replica.label.id, {});
   }
   TRY(sent);
+  traffic.bytes_read += op.length();
   // Skep's client sends this only with its next request. A reader reports damage to the namenode itself.
   if (!connection.IsReadable(kIdleConnectionLife)) return Fail(Code::kTimedOut, "the connection is idle");
   pb::ReadOutcome outcome;
@@ -221,6 +223,7 @@ Result<void> TransferServer::ServeQuery(Connection& connection, Op op, bool loca
     reply.mutable_replica()->set_chunk_bytes(stored.chunk_bytes);
     reply.mutable_replica()->set_sums_offset(stored.sums_offset);
   }
+  if (op == Op::kOpenReplica) traffic.bytes_read += stored.length;
   connection.QueueMessage(reply);
   return op == Op::kOpenReplica ? connection.SendFds(std::array{stored.data->fd(), stored.sums->fd()})
                                 : connection.Send();
