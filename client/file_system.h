@@ -57,7 +57,7 @@ class FileSystem {
 
   // Any call of common/namenode_methods.h, for those that have no wrapper below.
   template <typename Request, typename Reply>
-  Result<Reply> Call(rpc::Method<Request, Reply> method, const Request& request) {
+  Result<Reply> Call(rpc::Method<Request, Reply> method, const Request& request) const {
     // The kernel tells a mount of a file's last close only after the program has gone on.
     for (Patience patience(kCloseLag);;) {
       Result<Reply> reply = channel_->Call(method, request);

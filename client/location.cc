@@ -5,6 +5,8 @@
 
 #include "client/file_system.h"
 #include "client/store.h"
+#include "common/cluster_settings.h"
+#include "common/gateway_methods.h"
 #include "common/run_record.h"
 #include "common/text.h"
 
@@ -26,15 +28,22 @@ std::string CanonicalAddress(std::string_view address) {
   return Format("{}:{}", host == "localhost" || host == "[::1]" ? "127.0.0.1" : host, port);
 }
 
-// Those of its gateways, and last that of its namenode.
-std::vector<std::string> AddressesOf(const FileSystem& cluster) {
+// Those of its gateways first.
+Result<std::vector<std::string>> AddressesOf(const FileSystem& cluster) {
+  TRY_ASSIGN(const ClusterSettings settings, ClusterSettings::Read(cluster.config()));
   std::vector<std::string> addresses;
   for (const RunningServer& server : ListServers(cluster.config()).value_or(std::vector<RunningServer>())) {
     if (const auto url = server.urls.find("hdfs"); url != server.urls.end()) {
-      addresses.push_back(url->second.substr(url->second.rfind('/') + 1));
+      addresses.push_back(Location::Parse(url->second)->authority);
     }
   }
+  if (!settings.namenodes.empty()) {
+    TRY_ASSIGN(const pb::GatewaysReply elsewhere, cluster.Call(nn::kGateways, pb::GatewaysRequest()));
+    addresses.append_range(elsewhere.addresses());
+  }
   addresses.push_back(cluster.address());
+  addresses.append_range(settings.namenodes);
+  addresses.append_range(settings.aliases);
   return addresses;
 }
 
@@ -65,6 +74,8 @@ Result<Location> Location::Parse(std::string_view text) {
 
 std::string Location::Prefix() const { return scheme.empty() ? "" : Format("{}://{}", scheme, authority); }
 
+std::string Location::Address() const { return CanonicalAddress(authority); }
+
 std::string AbsolutePath(std::string_view path, std::string_view folder) {
   const std::string whole = path.starts_with('/') ? std::string(path) : ChildPath(folder, path);
   std::string clean;
@@ -83,17 +94,18 @@ Result<Path> HomeFolder(std::string_view user) {
   return homes.Child(user);
 }
 
-std::string ClusterUri(const FileSystem& cluster) { return "hdfs://" + AddressesOf(cluster).front(); }
+std::string ClusterUri(const FileSystem& cluster) {
+  return "hdfs://" + AddressesOf(cluster).value_or(std::vector{cluster.address()}).front();
+}
 
 Result<void> CheckOnCluster(const FileSystem& cluster, const Location& location) {
   if (location.IsLocal()) {
     return Fail(Code::kInvalidArgument, "file://{} is a local path, and this needs one on the cluster", location.path);
   }
-  if (location.authority.empty() ||
-      std::ranges::contains(AddressesOf(cluster), CanonicalAddress(location.authority), CanonicalAddress)) {
-    return {};
-  }
-  return Fail(Code::kUnsupported, "{} is another cluster; this one is {}", location.Prefix(), ClusterUri(cluster));
+  if (location.authority.empty()) return {};
+  TRY_ASSIGN(const std::vector<std::string> ours, AddressesOf(cluster));
+  if (std::ranges::contains(ours, location.Address(), CanonicalAddress)) return {};
+  return Fail(Code::kUnsupported, "{} is another cluster; this one is hdfs://{}", location.Prefix(), ours.front());
 }
 
 Result<Path> ResolveClusterPath(const FileSystem& cluster, std::string_view text) {

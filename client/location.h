@@ -19,6 +19,8 @@ struct Location {
   bool IsLocal() const { return scheme == "file"; }
   // `scheme://authority`, or nothing if there is no scheme.
   std::string Prefix() const;
+  // The authority as host:port, with Hadoop's usual port if it names none.
+  std::string Address() const;
 
   std::string scheme;  // "hdfs", "file" or empty.
   std::string authority;

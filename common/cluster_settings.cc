@@ -9,7 +9,8 @@ Result<ClusterSettings> ClusterSettings::Read(const Config& config) {
   ClusterSettings settings{.namenodes = section.Strings("namenodes"),
                            .etcd = section.Strings("etcd"),
                            .host = section.String("host", ""),
-                           .listen = section.String("listen", "")};
+                           .listen = section.String("listen", ""),
+                           .aliases = section.Strings("aliases")};
   const std::vector<std::string> networks = section.Strings("trusted_networks");
   TRY(section.Finish());
   const std::string place = Format("{} [cluster]", config.file().native());

@@ -16,6 +16,7 @@ struct ClusterSettings {
   Networks trusted_networks;           // From where Hadoop's plain protocols are accepted.
   std::string host;                    // The name by which the others reach this machine. May be empty.
   std::string listen;                  // The address that its servers listen on. May be empty.
+  std::vector<std::string> aliases;    // More hosts, with or without a port, that mean this cluster after hdfs://.
 
   static Result<ClusterSettings> Read(const Config& config);
 };

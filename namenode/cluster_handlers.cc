@@ -81,6 +81,7 @@ void HandleServers(rpc::Server& server, const State& state, Upkeep& upkeep, Work
   server.Handle(nn::kBlockReport, [&upkeep](const Call& call, const pb::BlockReportRequest& request) {
     return RequireService(call.identity()).and_then([&] { return upkeep.OnBlockReport(request); });
   });
+  HandleGateways(server);
   server.HandleInline(nn::kListWorkers,
                       [&workers](const Call&, const pb::Empty&, const rpc::Responder<pb::WorkersReply>& respond) {
                         respond(workers.List());

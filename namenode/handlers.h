@@ -12,5 +12,6 @@ void HandleClients(rpc::Server& server, const State& state);
 void HandleServers(rpc::Server& server, const State& state, Upkeep& upkeep, Workers& workers);
 void HandleOperators(rpc::Server& server, const State& state, Balancer& balancer);
 void HandleTokens(rpc::Server& server, const State& state);
+void HandleGateways(rpc::Server& server);
 
 }  // namespace skep::namenode

@@ -44,4 +44,7 @@ Commands SpaceCommands();
 Commands StatCommands();
 Commands XattrCommands();
 
+// Not one of fs.
+const Command& DistcpCommand();
+
 }  // namespace skep::commands

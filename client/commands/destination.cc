@@ -25,7 +25,7 @@ Result<void> Destination::Check(size_t sources, bool overwrite) const {
 
 Result<Item> Destination::TargetOf(const Item& source) const {
   Item target = item_;
-  if (item_.is_folder() && source.path != "/") {
+  if (item_.is_folder() && source.path != "/" && !(merges_folders_ && source.is_folder())) {
     target = item_.Child(source.path.substr(source.path.rfind('/') + 1));
     TRY_ASSIGN(target.entry, target.store->Find(target.path));
   }

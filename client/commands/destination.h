@@ -13,6 +13,10 @@ class Destination {
   static Result<Destination> TakeRemote(Shell& shell, Arguments& arguments);
   static Result<Destination> TakeLocal(Shell& shell, Arguments& arguments);
 
+  // With `merges_folders` a source folder's entries go into it, not the folder itself.
+  explicit Destination(Item item, bool merges_folders = false)
+      : item_(std::move(item)), merges_folders_(merges_folders) {}
+
   const Item& item() const { return item_; }
 
   // Whether it can take this many sources.
@@ -21,9 +25,8 @@ class Destination {
   Result<Item> TargetOf(const Item& source) const;
 
  private:
-  explicit Destination(Item item) : item_(std::move(item)) {}
-
   Item item_;
+  bool merges_folders_;
 };
 
 // "`source' to `target': are identical"

@@ -2,10 +2,10 @@
 #include <array>
 #include <thread>
 
+#include "client/commands/checksum.h"
 #include "client/commands/command.h"
 #include "client/commands/decompress.h"
 #include "client/copy.h"
-#include "client/streams/file_reader.h"
 
 namespace skep::commands {
 namespace {
@@ -78,10 +78,8 @@ Result<void> Tail(Shell& shell, Arguments& arguments) {
 }
 
 Result<std::string> ChecksumOf(const Item& item) {
-  if (item.store->cluster() == nullptr) return "NONE";
-  TRY_ASSIGN(const ClusterPath at, OnCluster(item, "checksums"));
-  TRY_ASSIGN(const FileReader reader, FileReader::Open(at.cluster, at.path));
-  TRY_ASSIGN(const uint32_t crc, reader.Checksum());
+  if (item.is_local()) return "NONE";
+  TRY_ASSIGN(const uint32_t crc, Crc32cOf(item));
   return Format("COMPOSITE-CRC32C\t{:08x}", crc);
 }
 

@@ -121,4 +121,16 @@ int RunFsCommand(std::span<const std::string> arguments, const CommandEnvironmen
   return commands::Run(arguments, environment, console);
 }
 
+int RunDistcpCommand(std::span<const std::string> arguments, const CommandEnvironment& environment) {
+  commands::Console console(environment.output, environment.errors);
+  const Result<commands::Settings> settings = commands::Settings::Take(arguments);
+  if (!settings) {
+    console.Complain(settings.error().message);
+    return commands::Shell::kMisuse;
+  }
+  const commands::Command& command = commands::DistcpCommand();
+  commands::Shell shell(command.name, *settings, environment, console);
+  return RunCommand(command, arguments, shell, command.help.substr(0, command.help.find('\n')));
+}
+
 }  // namespace skep

@@ -30,5 +30,7 @@ struct CommandEnvironment {
 // Returns Hadoop's exit code: 0, 1 if a path failed, or 255 for a wrong command line.
 // HADOOP_USER_NAME in the process's environment is handed to `connect`.
 int RunFsCommand(std::span<const std::string> arguments, const CommandEnvironment& environment);
+// The same for the words that follow `hadoop distcp`.
+int RunDistcpCommand(std::span<const std::string> arguments, const CommandEnvironment& environment);
 
 }  // namespace skep

@@ -1,22 +1,34 @@
 #include "client/commands/preserve.h"
 
 #include "client/file_system.h"
+#include "client/hdfs/hdfs_store.h"
 #include "common/supergroup.h"
 #include "common/text.h"
 
 namespace skep::commands {
 namespace {
 
+Result<std::vector<pb::AclEntry>> AclOf(const Item& item) {
+  if (auto* other = dynamic_cast<hdfs::HdfsStore*>(item.store)) return other->GetAcl(item.path);
+  TRY_ASSIGN(const ClusterPath at, OnCluster(item, "ACLs"));
+  TRY_ASSIGN(const pb::AclReply acl, at.cluster.GetAcl(at.path));
+  return std::vector(acl.entries().begin(), acl.entries().end());
+}
+
+Result<pb::XattrsReply> XattrsOf(const Item& item) {
+  if (auto* other = dynamic_cast<hdfs::HdfsStore*>(item.store)) return other->GetXattrs(item.path);
+  TRY_ASSIGN(const ClusterPath at, OnCluster(item, "extended attributes"));
+  return at.cluster.GetXattrs(at.path);
+}
+
 Result<void> CopyAcl(const Item& source, const Item& target) {
-  TRY_ASSIGN(const ClusterPath from, OnCluster(source, "ACLs"));
+  TRY_ASSIGN(const std::vector<pb::AclEntry> acl, AclOf(source));
   TRY_ASSIGN(const ClusterPath to, OnCluster(target, "ACLs"));
-  TRY_ASSIGN(const pb::AclReply acl, from.cluster.GetAcl(from.path));
-  return to.cluster.ChangeAcl(to.path, pb::ChangeAclOp::SET, std::vector(acl.entries().begin(), acl.entries().end()));
+  return to.cluster.ChangeAcl(to.path, pb::ChangeAclOp::SET, acl);
 }
 
 Result<void> CopyXattrs(const Item& source, const Item& target) {
-  TRY_ASSIGN(const ClusterPath from, OnCluster(source, "extended attributes"));
-  TRY_ASSIGN(const pb::XattrsReply reply, from.cluster.GetXattrs(from.path));
+  TRY_ASSIGN(const pb::XattrsReply reply, XattrsOf(source));
   for (const pb::Xattr& xattr : reply.xattrs()) {
     TRY_ASSIGN(const ClusterPath to, OnCluster(target, "extended attributes"));
     TRY(to.cluster.ChangeXattr(to.path, xattr.name(), xattr.value()));

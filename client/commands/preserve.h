@@ -18,6 +18,9 @@ struct Preserved {
   bool mode = false;
   bool acl = false;
   bool xattrs = false;
+  // These two are given when the copy is created.
+  bool replication = false;
+  bool block_size = false;
 };
 
 }  // namespace skep::commands

@@ -4,8 +4,10 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "client/file_system.h"
 #include "client/glob.h"
 #include "client/glob_pattern.h"
+#include "client/hdfs/hdfs_store.h"
 
 namespace skep::commands {
 namespace {
@@ -32,7 +34,9 @@ Result<std::string> BaseFolder(Store& store, const Location& location) {
 
 }  // namespace
 
-std::string Item::Uri() const { return (store->cluster() != nullptr ? store->Uri() : "file:") + path; }
+std::string Item::Uri() const { return (is_local() ? "file:" : store->Uri()) + path; }
+
+bool Item::is_local() const { return store->cluster() == nullptr && store->Uri().starts_with("file:"); }
 
 Item Item::Child(std::string_view name) const {
   return {.store = store,
@@ -60,7 +64,10 @@ Result<void> RequireParent(const Item& item) {
 
 Result<ClusterPath> OnCluster(const Item& item, std::string_view feature) {
   FileSystem* cluster = item.store->cluster();
-  if (cluster == nullptr) return Fail(Code::kUnsupported, "`{}': Local files do not support {}", item.shown, feature);
+  if (item.is_local()) return Fail(Code::kUnsupported, "`{}': Local files do not support {}", item.shown, feature);
+  if (cluster == nullptr) {
+    return Fail(Code::kUnsupported, "`{}': Is on another cluster, where Skep does not support {}", item.shown, feature);
+  }
   TRY_ASSIGN(Path path, Path::Parse(item.path));
   return ClusterPath{*cluster, std::move(path)};
 }
@@ -96,8 +103,13 @@ Result<Store*> Shell::StoreOf(const Location& location) {
     TRY_ASSIGN(cluster_, std::move(connected));
     cluster_store_ = MakeClusterStore(*cluster_);
   }
-  TRY(CheckOnCluster(*cluster_, location));
-  return cluster_store_.get();
+  const Result<void> ours = CheckOnCluster(*cluster_, location);
+  if (ours) return cluster_store_.get();
+  if (environment_.only_this_cluster || ours.error().code != Code::kUnsupported) return std::unexpected(ours.error());
+  const std::string address = location.Address();
+  std::unique_ptr<Store>& other = other_clusters_[address];
+  if (!other) other = std::make_unique<hdfs::HdfsStore>(address, cluster_->user());
+  return other.get();
 }
 
 Result<FileSystem*> Shell::Cluster() {

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -22,6 +23,7 @@ namespace skep::commands {
 struct Item {
   // With scheme and address.
   std::string Uri() const;
+  bool is_local() const;
   bool is_folder() const { return entry && entry->is_folder; }
   // The entry `name` of this folder, not yet looked up.
   Item Child(std::string_view name) const;
@@ -43,7 +45,7 @@ struct ClusterPath {
   FileSystem& cluster;
   Path path;
 };
-// kUnsupported, naming `feature`, for a local item.
+// kUnsupported, naming `feature`, for an item that is local or on another cluster.
 Result<ClusterPath> OnCluster(const Item& item, std::string_view feature);
 
 using Visit = std::function<Result<void>(const Item&)>;
@@ -119,6 +121,7 @@ class Shell {
   std::shared_ptr<FileSystem> cluster_;
   std::unique_ptr<Store> cluster_store_;
   const std::unique_ptr<Store> local_store_ = MakeLocalStore();
+  std::map<std::string, std::unique_ptr<Store>> other_clusters_;  // By address.
   std::vector<uint64_t> ancestors_;
   std::atomic<int> exit_code_ = 0;
   std::atomic<bool> stopped_ = false;

@@ -10,8 +10,6 @@
 namespace skep::commands {
 namespace {
 
-constexpr int64_t kMaxThreads = 256;
-
 Result<CopyOptions> ParseOptions(const Settings& settings, const Arguments& arguments) {
   CopyOptions options{.file = settings.file(),
                       .overwrite = arguments.Has("f"),
@@ -23,7 +21,7 @@ Result<CopyOptions> ParseOptions(const Settings& settings, const Arguments& argu
   }
   if (const auto text = arguments.Value("t")) {
     TRY_ASSIGN(const int64_t threads, ParseNumber(*text));
-    options.threads = std::clamp<int64_t>(threads, 1, kMaxThreads);
+    options.threads = std::clamp<int64_t>(threads, 1, kMaxCopyThreads);
   }
   if (const auto text = arguments.Value("q")) {
     TRY_ASSIGN(const int64_t size, ParseNumber(*text));

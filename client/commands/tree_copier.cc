@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "client/commands/checksum.h"
 #include "client/commands/crc_file.h"
 
 namespace skep::commands {
@@ -88,9 +89,27 @@ Result<void> TreeCopier::QueueFile(const Item& source, const Item& target, bool 
   return {};
 }
 
+Result<bool> TreeCopier::MaySkip(const Item& source, const Item& target) const {
+  if (options_.skip == Skip::kNone || !target.entry) return false;
+  if (options_.skip == Skip::kExisting) return true;
+  if (source.entry->length != target.entry->length) return false;
+  if (options_.skip == Skip::kSameLength || source.entry->modify_time == target.entry->modify_time) return true;
+  TRY_ASSIGN(const uint32_t theirs, Crc32cOf(source));
+  // A damaged copy is one to replace.
+  return Crc32cOf(target) == theirs;
+}
+
 Result<void> TreeCopier::CopyFile(const Item& source, const Item& target, bool remove) {
+  TRY_ASSIGN(const bool skipped, MaySkip(source, target));
+  if (skipped) {
+    progress_.bytes_done += source.entry->length;
+    // An interrupted copy may have got no further than the bytes.
+    return options_.skip == Skip::kSameContent ? options_.preserved.Apply(source, target) : Result<void>();
+  }
   TRY_ASSIGN(const std::unique_ptr<FileSource> bytes, source.store->Open(source.path));
   NewFile file = options_.file;
+  if (options_.preserved.replication) file.replication = source.entry->replication;
+  if (options_.preserved.block_size) file.block_size = source.entry->block_size;
   // From the start, so that others cannot read a private file while it is copied.
   if (options_.preserved.mode) file.mode = (source.entry->mode & 0777) | 0600;
   TRY(Write(*bytes, target, file));

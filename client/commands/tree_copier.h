@@ -15,12 +15,18 @@
 
 namespace skep::commands {
 
+inline constexpr int64_t kMaxCopyThreads = 256;
+
+// Which files that exist at the target are left as they are.
+enum class Skip { kNone, kExisting, kSameLength, kSameContent };
+
 struct CopyOptions {
   NewFile file;
   bool overwrite = false;
   bool direct = false;
   bool remove_sources = false;
   bool write_crc_files = false;
+  Skip skip = Skip::kNone;
   Preserved preserved;
   int threads = kCopyThreads;
   size_t queue_size = 1024;
@@ -41,6 +47,7 @@ class TreeCopier {
   Result<void> CopyFolder(const Item& source, const Item& target, bool remove);
   Result<void> QueueFile(const Item& source, const Item& target, bool remove);
   Result<void> CopyFile(const Item& source, const Item& target, bool remove);
+  Result<bool> MaySkip(const Item& source, const Item& target) const;
   Result<void> CheckReplaceable(const Item& target) const;
   Result<void> Write(Source& source, const Item& target, const NewFile& file);
   Placement PlacementOf(const Item& target) const;

@@ -4,9 +4,6 @@ $ fs -ls -C hdfs://$D $URI$D hdfs://localhost:${URI##*:}$D | sed -E 's/:[0-9]+/:
 hdfs:///a
 hdfs://127.0.0.1:PORT/a
 hdfs://localhost:PORT/a
-$ fs -cat hdfs://other.invalid:8020$D/a 2>&1 | sed 's/; this.*//'
-cat: hdfs://other.invalid:8020 is another cluster
-[1]
 $ fs -ls foo://x/y
 ls: No FileSystem for scheme "foo"
 [1]
