@@ -15,22 +15,6 @@ void AddLocated(const Path& path, pb::FileStatus& status, std::vector<pb::Locate
   file.mutable_blocks()->Swap(status.mutable_blocks());
 }
 
-Result<std::vector<Path>> MatchInput(FileSystem& fs, std::string_view pattern) {
-  TRY_ASSIGN(const Location location, Location::Parse(pattern));
-  TRY(CheckOnCluster(fs, location));
-  TRY_ASSIGN(const Path home, HomeFolder(fs.user()));
-  TRY_ASSIGN(const std::vector<Entry> matches, Glob(*MakeClusterStore(fs), location.path, home.str()));
-  std::vector<Path> paths;
-  for (const Entry& match : matches) {
-    if (match.name().starts_with('_') || match.name().starts_with('.')) continue;
-    TRY_ASSIGN(Path path, Path::Parse(match.path));
-    paths.push_back(std::move(path));
-  }
-  if (!paths.empty()) return paths;
-  return Fail(Code::kNotFound, "Input path does not exist: {}{}", AbsolutePath(location.path, home.str()),
-              matches.empty() ? "" : " (jobs skip names that start with _ or a dot)");
-}
-
 std::unexpected<Error> OutputExists(const Path& folder) {
   return Fail(Code::kAlreadyExists, "Output directory {} already exists", folder);
 }
@@ -49,6 +33,22 @@ Result<void> CheckMayMake(FileSystem& fs, const Path& folder) {
 }
 
 }  // namespace
+
+Result<std::vector<Path>> MatchInput(FileSystem& fs, std::string_view pattern) {
+  TRY_ASSIGN(const Location location, Location::Parse(pattern));
+  TRY(CheckOnCluster(fs, location));
+  TRY_ASSIGN(const Path home, HomeFolder(fs.user()));
+  TRY_ASSIGN(const std::vector<Entry> matches, Glob(*MakeClusterStore(fs), location.path, home.str()));
+  std::vector<Path> paths;
+  for (const Entry& match : matches) {
+    if (match.name().starts_with('_') || match.name().starts_with('.')) continue;
+    TRY_ASSIGN(Path path, Path::Parse(match.path));
+    paths.push_back(std::move(path));
+  }
+  if (!paths.empty()) return paths;
+  return Fail(Code::kNotFound, "Input path does not exist: {}{}", AbsolutePath(location.path, home.str()),
+              matches.empty() ? "" : " (jobs skip names that start with _ or a dot)");
+}
 
 Result<std::vector<pb::LocatedFile>> LocateInput(FileSystem& fs, const Pin& pin, std::string_view pattern,
                                                  bool recursive) {

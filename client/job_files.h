@@ -12,6 +12,10 @@
 
 namespace skep {
 
+// The files and folders that a user's path or glob matches, but for names that start with _ or a dot. kNotFound if
+// there are none.
+Result<std::vector<Path>> MatchInput(FileSystem& fs, std::string_view pattern);
+
 // The files that a user's path or glob matches, and those in the folders that it matches, but for names that start with
 // _ or a dot. kNotFound if it matches nothing. Unless `recursive`, a folder in a folder is kIsADirectory.
 // Their blocks stay readable while `pin` lives.

@@ -26,6 +26,9 @@ Result<void> PerformAction(const pb::StatementStep& step, std::string_view state
   }
   if (step.has_upload()) return UploadLocalFiles(*fs, step.upload().local(), step.upload().cluster_folder());
   if (step.has_download()) return DownloadExport(*fs, step.download().cluster_folder(), step.download().local());
+  if (step.has_download_new()) {
+    return DownloadNewFolder(*fs, step.download_new().cluster_folder(), step.download_new().local());
+  }
   if (step.has_keep_download()) return FinishExport(step.keep_download(), /*keep=*/true);
   if (step.has_discard_download()) return FinishExport(step.discard_download(), /*keep=*/false);
   if (!step.has_dfs()) return {};

@@ -64,6 +64,15 @@ Result<void> RecordExport(const path& folder, std::span<const std::string> names
   return ReplaceFile(folder / kExportRecord, Format("{}\n{}\n", kExportRecordHeader, Join(names, "\n")), 0644);
 }
 
+Result<void> FetchFiles(FileSystem& fs, const std::string& cluster_folder, const path& incoming) {
+  const std::unique_ptr<Store> cluster = MakeClusterStore(fs);
+  TRY_ASSIGN(const std::vector<Entry> files, cluster->List(cluster_folder));
+  std::vector<FileCopy> copies;
+  copies.reserve(files.size());
+  for (const Entry& file : files) copies.push_back({file.path, incoming / path(file.path).filename()});
+  return CopyFiles(*cluster, *MakeLocalStore(), copies);
+}
+
 }  // namespace
 
 Result<void> UploadLocalFiles(FileSystem& fs, std::string_view local_glob, const std::string& cluster_folder) {
@@ -92,12 +101,7 @@ Result<void> DownloadExport(FileSystem& fs, const std::string& cluster_folder, s
   std::error_code ignored;
   std::filesystem::remove_all(incoming, ignored);
   TRY(MakeFolders(incoming));
-  const std::unique_ptr<Store> cluster = MakeClusterStore(fs);
-  TRY_ASSIGN(const std::vector<Entry> files, cluster->List(cluster_folder));
-  std::vector<FileCopy> copies;
-  copies.reserve(files.size());
-  for (const Entry& file : files) copies.push_back({file.path, incoming / path(file.path).filename()});
-  return CopyFiles(*cluster, *MakeLocalStore(), copies);
+  return FetchFiles(fs, cluster_folder, incoming);
 }
 
 Result<void> FinishExport(std::string_view local_folder, bool keep) {
@@ -121,6 +125,23 @@ Result<void> FinishExport(std::string_view local_folder, bool keep) {
   }
   std::filesystem::remove(incoming, ignored);
   return SyncFolder(folder);
+}
+
+Result<void> DownloadNewFolder(FileSystem& fs, const std::string& cluster_folder, std::string_view local_folder) {
+  TRY_ASSIGN(const path folder, ResolveLocalPath(local_folder));
+  std::error_code ignored;
+  if (std::filesystem::exists(std::filesystem::symlink_status(folder, ignored))) {
+    return Fail(Code::kAlreadyExists, "Output directory {} already exists", folder.native());
+  }
+  if (cluster_folder.empty()) return {};
+  const path incoming = folder.parent_path() / Format(".skep-incoming-{}", ::getpid());
+  std::filesystem::remove_all(incoming, ignored);
+  TRY(MakeFolders(incoming, 0777));
+  Result<void> done = FetchFiles(fs, cluster_folder, incoming);
+  if (done && ::rename(incoming.c_str(), folder.c_str()) != 0) done = FailErrno("make {}", folder.native());
+  if (done) return SyncFolder(folder.parent_path());
+  std::filesystem::remove_all(incoming, ignored);
+  return done;
 }
 
 }  // namespace skep::hiveql

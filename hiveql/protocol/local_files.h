@@ -12,9 +12,10 @@ class FileSystem;
 
 namespace skep::hiveql {
 
-// As Client::Upload, Download and FinishDownload in hiveql/session/context.h.
+// As Client::Upload, Download, FinishDownload and DownloadNew in hiveql/session/context.h.
 Result<void> UploadLocalFiles(FileSystem& fs, std::string_view local_glob, const std::string& cluster_folder);
 Result<void> DownloadExport(FileSystem& fs, const std::string& cluster_folder, std::string_view local_folder);
 Result<void> FinishExport(std::string_view local_folder, bool keep);
+Result<void> DownloadNewFolder(FileSystem& fs, const std::string& cluster_folder, std::string_view local_folder);
 
 }  // namespace skep::hiveql

@@ -47,6 +47,11 @@ class Client {
   virtual Result<void> Download(const Path& folder, std::string_view local_folder) = 0;
   // Puts those files in the place of the earlier download or, unless `keep`, deletes them.
   virtual Result<void> FinishDownload(std::string_view local_folder, bool keep) = 0;
+  // Makes the client's `local_folder`, whole or not at all, with the files of `folder`; kAlreadyExists if it is there.
+  // With no `folder`, it only checks that.
+  virtual Result<void> DownloadNew(const Path* /*folder*/, std::string_view local_folder) {
+    return Fail(Code::kUnsupported, "{}: this client has no local files", local_folder);
+  }
 };
 
 // What a statement may use of its session.

@@ -160,6 +160,12 @@ Result<void> ShellLink::Download(const Path& folder, std::string_view local_fold
   return Act();
 }
 
+Result<void> ShellLink::DownloadNew(const Path* folder, std::string_view local_folder) {
+  step_.mutable_download_new()->set_local(local_folder);
+  if (folder != nullptr) step_.mutable_download_new()->set_cluster_folder(folder->str());
+  return Act();
+}
+
 Result<void> ShellLink::FinishDownload(std::string_view local_folder, bool keep) {
   keep ? step_.set_keep_download(local_folder) : step_.set_discard_download(local_folder);
   return Act();

@@ -42,6 +42,7 @@ class ShellLink : public Client {
   Result<void> Upload(std::string_view local_glob, const Path& folder) override;
   Result<void> Download(const Path& folder, std::string_view local_folder) override;
   Result<void> FinishDownload(std::string_view local_folder, bool keep) override;
+  Result<void> DownloadNew(const Path* folder, std::string_view local_folder) override;
 
   // Has the shell run `hadoop fs`, or a program of its machine, with these words.
   Result<void> Dfs(std::span<const std::string> words);

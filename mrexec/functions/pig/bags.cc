@@ -196,6 +196,19 @@ Result<ExprPtr> BindChain(Call& call) {
   });
 }
 
+Result<ExprPtr> BindWithValues(Call& call) {
+  TRY(call.CheckCount(2, 2));
+  if (call.type(0).kind() != TypeKind::kMap) return call.Mismatch(0, "a map");
+  if (call.type(1).kind() != TypeKind::kArray) return call.Mismatch(1, "an array");
+  const Type type = Type::Map(call.type(0).key(), call.type(1).element());
+  return call.Finish(type, [type](Vectors args, int64_t rows) -> Result<ArrayPtr> {
+    TRY_ASSIGN(const Spread keys, SpreadOut(args[0], rows));
+    TRY_ASSIGN(const Spread values, SpreadOut(args[1], rows));
+    if (keys.offsets != values.offsets) return Fail(Code::kInvalidArgument, "a map needs a value for each key");
+    return warehouse::MakeCollection(type, CombineNulls(args, rows), keys.offsets, {keys.elements, values.elements});
+  });
+}
+
 struct Require {
   static constexpr Doc kDoc{"pig.require", "pig.require(condition, message)", "True, or else the query fails."};
   Result<bool> operator()(bool condition, std::string_view message) const {
@@ -221,6 +234,7 @@ void RegisterPigBags(Registry& registry) {
   registry.Add({"pig.first", "pig.first(a, n)", "The first n elements."}, BindFirst);
   registry.Add({"pig.padded", "pig.padded(a)", "a, or for NULL an array of one NULL."}, BindPadded);
   registry.Add({"pig.chain", "pig.chain(arrays)", "The arrays joined, where a NULL counts as one element."}, BindChain);
+  registry.Add({"pig.withvalues", "pig.withvalues(m, a)", "The keys of m with the values of a."}, BindWithValues);
   registry.Add<Require>();
 }
 
