@@ -24,6 +24,8 @@ struct CommandEnvironment {
   Connector connect;
   // For a server that runs a user's command: refuses local files and other clusters, which it would reach as itself.
   bool only_this_cluster = false;
+  // If set, where relative paths on the default file system start.
+  std::string working_folder;
 };
 
 // Runs the words that follow `hadoop fs`, such as {"-D", "dfs.replication=2", "-put", "a", "/b"}.

@@ -126,6 +126,8 @@ Result<Shell::Operand> Shell::ParseOperand(const std::string& text, const Locati
       location.scheme.empty() || (location.scheme == default_store.scheme && location.authority.empty());
   TRY_ASSIGN(Store * store, StoreOf(by_default ? default_store : location));
   TRY_ASSIGN(std::string folder, BaseFolder(*store, location));
+  const bool moved = !environment_.working_folder.empty() && !location.path.starts_with('/');
+  if (moved && by_default && &default_store == &settings_.default_store) folder = environment_.working_folder;
   return Operand{std::move(location), store, std::move(folder)};
 }
 
