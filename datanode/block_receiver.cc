@@ -24,6 +24,17 @@ using Clock = std::chrono::steady_clock;
 // What Hadoop's datanodes put in the acknowledgement of a failure.
 constexpr int64_t kUnknownSequence = -2;
 
+// Clients send far smaller packets unless they are told otherwise. Only so many may cost this much memory at once.
+constexpr size_t kLargePacketBytes = 1 << 20;
+constexpr long kMaxLargePacketWriters = 64;
+
+// Null if all places are taken.
+std::shared_ptr<void> PlaceForLargePackets() {
+  static const auto kPlaces = std::make_shared<char>();
+  std::shared_ptr<void> place = kPlaces;
+  return place.use_count() <= kMaxLargePacketWriters + 1 ? place : nullptr;
+}
+
 // One thread serves both directions, so a small block costs no hand-over between threads.
 class BlockReceiver {
  public:
@@ -54,6 +65,7 @@ class BlockReceiver {
   std::unique_ptr<ReplicaWriter> writer_;  // Destroyed before the mirror, whose socket its claim refers to.
   std::unique_ptr<char[]> buffer_;
   size_t buffer_bytes_ = 0;
+  std::shared_ptr<void> large_packet_place_;
   std::deque<Stored> unacknowledged_;
   Clock::time_point waiting_since_ = Clock::now();
   bool answered_ = false;
@@ -119,6 +131,10 @@ Result<void> BlockReceiver::TakePacket() {
   const uint32_t chunk_bytes = op_.checksum().chunk_bytes();
   TRY_ASSIGN(const transfer::PacketHead head, transfer::ReceivePacketHead(upstream_, chunk_bytes));
   const size_t size = head.sums_bytes + head.data_bytes;
+  if (size > kLargePacketBytes && !large_packet_place_) {
+    large_packet_place_ = PlaceForLargePackets();
+    if (!large_packet_place_) return Fail(Code::kLimitExceeded, "too many writers are sending packets over 1 MiB");
+  }
   if (size > buffer_bytes_) {
     buffer_ = std::make_unique_for_overwrite<char[]>(size);
     buffer_bytes_ = size;

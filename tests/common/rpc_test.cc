@@ -1,8 +1,10 @@
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include "common/dial.h"
 #include "common/proto/identity.pb.h"
 #include "common/rpc/channel.h"
+#include "common/rpc/link.h"
 #include "common/rpc/server.h"
 #include "common/socket.h"
 #include "common/threads.h"
@@ -169,6 +171,28 @@ TEST_F(Rpc, AServerThatStallsMidFrameCausesATimeoutAndNonsenseAnError) {
   EXPECT_ERROR(call_answered_with("\0\0\0\0\x09\0\0\0half"sv, 50ms), Code::kTimedOut, "did not answer");
   EXPECT_ERROR(call_answered_with("\0\0\0\0\0\0\0\0"sv, 60s), Code::kCorrupt, listener.address);
   EXPECT_ERROR(call_answered_with("HTTP/1.1 400 Bad Request", 60s), Code::kUnavailable, "lost the connection");
+}
+
+TEST_F(Rpc, AUsersUnfinishedRequestsTakeAtMostAGibibyte) {
+  pb::RpcHello hello;
+  hello.set_version(rpc::kProtocolVersion);
+  hello.set_token(secret_.Issue({.user = "greedy"}).token);
+  hello.set_client_id(std::string(rpc::kClientIdBytes, 'x'));
+  const auto frame_start = [](uint32_t size) { return std::string(4, '\0').append(reinterpret_cast<char*>(&size), 4); };
+  const std::string mebibyte(1 << 20, 'x');
+  const auto send = [](const Fd& socket, std::string_view bytes) {
+    return ::send(socket.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL) == std::ssize(bytes);
+  };
+  std::vector<Fd> sockets;
+  int sent_mebibytes = 0;
+  for (int connection = 0; connection < 6; ++connection) {
+    const Fd& socket = sockets.emplace_back(ConnectTcp(address_).value());
+    ASSERT_TRUE(send(socket, frame_start(hello.ByteSizeLong()) + hello.SerializeAsString() + frame_start(256 << 20)));
+    for (int count = 0; count < 255 && send(socket, mebibyte); ++count) ++sent_mebibytes;
+  }
+  // The kernel holds some too.
+  EXPECT_THAT(sent_mebibytes, testing::AllOf(testing::Ge(1020), testing::Lt(1200)));
+  EXPECT_OK(rpc::Channel(AsAda()).Call(kEcho, Say("still here")));
 }
 
 TEST_F(Rpc, NoTokenGoesToAPortThatAnotherUserHolds) {
