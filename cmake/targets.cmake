@@ -50,7 +50,7 @@ function(skep_add_messages name folder)
     set(files ${stem}_types.cpp ${stem}_types.h)
     add_custom_command(
       OUTPUT ${files}
-      COMMAND ${THRIFT_COMPILER} --gen cpp:moveable_types,no_default_operators -out ${output}
+      COMMAND ${THRIFT_COMPILER} -nowarn --gen cpp:moveable_types,no_default_operators -out ${output}
               ${PROJECT_SOURCE_DIR}/${definition}
       DEPENDS ${PROJECT_SOURCE_DIR}/${definition})
     list(APPEND generated ${files})

@@ -10,11 +10,8 @@
 // One include for each protocol.
 
 #include "gateway/hdfs/hdfs_front.h"
-
-// hive2
-
-// metastore
-
+#include "gateway/hive2/hive2.h"
+#include "gateway/metastore/metastore.h"
 #include "gateway/webhdfs/webhdfs.h"
 
 // console
@@ -27,9 +24,9 @@ constexpr int kGatewayFormat = 1;
 constexpr auto kProtocols = std::to_array<Protocol>({
     {"hdfs", "hdfs", 8020, StartHdfs},
 
-    {"hive2", "jdbc:hive2", 10000, nullptr},
+    {"hive2", "jdbc:hive2", 10000, StartHive2},
 
-    {"metastore", "thrift", 9083, nullptr},
+    {"metastore", "thrift", 9083, StartMetastore},
 
     {"webhdfs", "http", 9870, webhdfs::Start},
 

@@ -56,4 +56,9 @@ Result<std::shared_ptr<FileSystem>> Gate::FilesOf(const Identity& identity) {
   return connections_.try_emplace(key, std::move(files), now).first->second.files;
 }
 
+Result<std::shared_ptr<FileSystem>> Gate::WarehouseOf(Identity identity) {
+  identity.delegated = true;
+  return FilesOf(identity);
+}
+
 }  // namespace skep::gateway

@@ -37,6 +37,8 @@ class Gate {
 
   // One connection, shared by all of that user's callers.
   Result<std::shared_ptr<FileSystem>> FilesOf(const Identity& identity);
+  // The same on a delegated token, which the catalog needs. Only the warehouse library should get it.
+  Result<std::shared_ptr<FileSystem>> WarehouseOf(Identity identity);
 
  private:
   struct Connection {

@@ -2,7 +2,7 @@
 // share a struct. connection.cc has the methods.
 namespace cpp skep.hs2
 
-enum StatusCode { SUCCESS = 0, ERROR = 3, INVALID_HANDLE = 4 }
+enum StatusCode { SUCCESS = 0, ERROR = 3 }
 enum OperationState { RUNNING = 1, FINISHED = 2, CANCELED = 3, ERROR = 5, PENDING = 7, TIMED_OUT = 8 }
 
 enum OperationType {

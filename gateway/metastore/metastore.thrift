@@ -181,6 +181,12 @@ struct ColumnStatistics {
   3: Statistics statistics
 }
 
+struct TableStatisticsRequest {
+  1: string database
+  2: string table
+  3: list<string> columns
+}
+
 struct StatisticsRequest {
   1: string database
   2: string table
@@ -200,13 +206,10 @@ struct PartitionStatisticsReply {
 struct StatisticsTarget {
   2: string database
   3: string table
+  4: string partition
 }
 
 struct StatisticsUpdate {
   1: StatisticsTarget target
-}
-
-// A reply whose only field is a list, for things of which Skep has none.
-struct EmptyList {
-  1: list<Failure> entries
+  2: list<ColumnStatistics> columns
 }

@@ -72,7 +72,12 @@ Result<Relation> ExpandView(BindContext& context, const pb::Table& view) {
 
 Result<Relation> BindView(BindContext& context, const pb::Table& view, const Position& position) {
   ++context.open_views;
+  // Spark does not qualify the names in a view. It notes the database that was current.
+  const std::string database = context.facts.database;
+  context.facts.database =
+      warehouse::FindProperty(view.properties(), "view.catalogAndNamespace.part.1").value_or(database);
   Result<Relation> relation = context.Within(nullptr, [&] { return ExpandView(context, view); });
+  context.facts.database = database;
   --context.open_views;
   if (relation) return relation;
   return FailAt(position, relation.error().code, "in view {}: {}", warehouse::QualifiedName(view),

@@ -91,6 +91,10 @@ Result<ExprPtr> BindUserCall(BindContext& context, const ast::Expr& call, const 
   }
   TRY_ASSIGN(const auto stored, warehouse::FindCalledFunction(context.snapshot, context.facts.database, call.text));
   if (!stored) return nullptr;
+  if (stored->has_java()) {
+    return FailAt(call.position, Code::kUnsupported, "{} is the Java class {}, which only other engines can run",
+                  call.text, stored->symbol());
+  }
   if (!call.text.contains('.'))
     context.EditView(call.position.offset, call.position.offset, QuoteName(stored->database()) + '.');
   pb::LibraryFunction function;

@@ -10,6 +10,7 @@ Result<std::optional<std::vector<warehouse::PartitionFacts>>> VisibleFacts(wareh
                                                                            const pb::Table& table,
                                                                            const std::optional<Partition>& partition) {
   if (table.kind() == pb::Table::VIEW || warehouse::IsSystemTable(table)) return std::nullopt;
+  if (HasCode(warehouse::FormatOf(table, table.storage()), Code::kUnsupported)) return std::nullopt;
   TRY_ASSIGN(const std::vector<Partition> partitions, partition ? std::vector{*partition} : snapshot.Partitions(table));
   const auto files = snapshot.Files(partitions);
   if (HasCode(files, Code::kPermissionDenied)) return std::nullopt;

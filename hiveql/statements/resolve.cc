@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "client/file_system.h"
-#include "client/location.h"
 #include "common/text.h"
 #include "hiveql/statements/user_code.h"
 #include "warehouse/catalog/system_tables.h"
 #include "warehouse/catalog/temporary_tables.h"
+#include "warehouse/ops/folders.h"
 
 namespace skep::hiveql {
 namespace {
@@ -125,12 +125,7 @@ Result<pb::Table> ResolveTable(const ast::TableName& name, Snapshot& snapshot, c
 }
 
 Result<Path> ResolveFolder(std::string_view text, const StatementContext& context) {
-  TRY_ASSIGN(Path folder, ResolveClusterPath(context.fs, text));
-  // The catalog knows folders by their paths, so each must have only one.
-  if (!folder.is_root() && folder.Parts().front() == ".reserved") {
-    return Fail(Code::kInvalidArgument, "{} is a reserved path; name the folder by its ordinary one", folder);
-  }
-  return folder;
+  return warehouse::ResolveFolder(context.fs, text);
 }
 
 bool MayBeMissing(bool if_exists, const StatementContext& context) {

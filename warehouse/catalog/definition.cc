@@ -10,7 +10,6 @@
 namespace skep::warehouse {
 namespace {
 
-constexpr size_t kMaxNameLength = 250;  // With `.db`, it is a folder's name.
 constexpr int kMaxColumns = 100'000;
 constexpr int kMaxPartitionKeys = 100;
 constexpr uint32_t kMaxBuckets = 100'000;
@@ -107,15 +106,15 @@ Result<void> ApplyProperties(pb::Table& table) {
 }  // namespace
 
 Result<void> CheckCatalogName(std::string_view name) {
-  if (name.empty() || name.size() > kMaxNameLength ||
+  if (name.empty() || name.size() > kMaxCatalogNameLength ||
       name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") != std::string_view::npos) {
     return Fail(Code::kInvalidArgument, "`{}` is not a valid name: use up to {} ASCII letters, digits and underscores",
-                name, kMaxNameLength);
+                name, kMaxCatalogNameLength);
   }
   return {};
 }
 
-Result<void> CompleteDefinition(pb::Table& table) {
+Result<void> CompleteDefinition(pb::Table& table, Formats allowed) {
   TRY(CheckCatalogName(table.name()));
   TRY(CheckColumns(table));
   TRY(ApplyProperties(table));
@@ -125,8 +124,7 @@ Result<void> CompleteDefinition(pb::Table& table) {
   }
   if (table.kind() == pb::Table::VIEW) return {};
   if (table.has_buckets()) TRY(CheckBuckets(table));
-  TRY(FormatOf(table, table.storage()));
-  return {};
+  return CheckFormat(table, table.storage(), allowed);
 }
 
 std::string EscapeLiteral(std::string_view text) {

@@ -43,4 +43,19 @@ void NamePattern::Keep(std::vector<std::string>& names) const {
   std::erase_if(names, [this](const std::string& name) { return !Matches(name); });
 }
 
+Result<std::vector<pb::Table>> MatchingTables(Snapshot& snapshot, const NamePattern& databases,
+                                              const NamePattern& names) {
+  TRY_ASSIGN(std::vector<std::string> database_names, snapshot.DatabaseNames());
+  databases.Keep(database_names);
+  std::vector<pb::Table> tables;
+  for (const std::string& database : database_names) {
+    TRY_ASSIGN(std::vector<std::string> table_names, snapshot.TableNames(database));
+    names.Keep(table_names);
+    for (const std::string& name : table_names) {
+      TRY_ASSIGN(tables.emplace_back(), snapshot.GetTable(database, name));
+    }
+  }
+  return tables;
+}
+
 }  // namespace skep::warehouse

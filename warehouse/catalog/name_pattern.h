@@ -4,6 +4,9 @@
 #include <string_view>
 #include <vector>
 
+#include "common/result.h"
+#include "warehouse/catalog/snapshot.h"
+
 namespace skep::warehouse {
 
 // Chooses names, whatever the pattern's case: `*` or `%` for any characters, `.` for one, `|` between choices.
@@ -18,5 +21,9 @@ class NamePattern {
  private:
   std::vector<std::string> globs_;
 };
+
+// By database and name.
+Result<std::vector<pb::Table>> MatchingTables(Snapshot& snapshot, const NamePattern& databases,
+                                              const NamePattern& names);
 
 }  // namespace skep::warehouse

@@ -26,6 +26,10 @@ std::string ColumnsKey(uint64_t table, std::string_view partition) {
   return Format("columns/{:016x}/{}", table, partition);
 }
 
+std::string ReportKey(uint64_t table, std::string_view partition) {
+  return Format("report/{:016x}/{}", table, partition);
+}
+
 std::string ClaimsKey(const Path& folder) {
   return Format("{}{}{}", kClaimsPrefix, folder, folder.is_root() ? "" : "/");
 }

@@ -22,6 +22,7 @@ std::string TableKey(std::string_view database, std::string_view name);
 std::string PartitionKey(uint64_t table, std::string_view name);
 std::string FilesKey(uint64_t table, std::string_view partition);
 std::string ColumnsKey(uint64_t table, std::string_view partition);
+std::string ReportKey(uint64_t table, std::string_view partition);
 // Also the prefix of the keys of every folder below this one.
 std::string ClaimsKey(const Path& folder);
 Result<Path> FolderOfClaimsKey(std::string_view key);

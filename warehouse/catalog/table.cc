@@ -55,7 +55,25 @@ std::optional<int> FindColumn(const TableColumns& columns, std::string_view name
   return std::nullopt;
 }
 
+std::optional<std::string> SparkProvider(const pb::Table& table) {
+  std::string provider = ToLower(FindProperty(table.properties(), "spark.sql.sources.provider").value_or("hive"));
+  return provider == "hive" ? std::nullopt : std::optional(std::move(provider));
+}
+
+Result<void> CheckFormat(const pb::Table& table, const pb::TableStorage& storage, Formats allowed) {
+  const Result<pb::StorageFormat> format = FormatOf(table, storage);
+  if (allowed == Formats::kOwn || !HasCode(format, Code::kUnsupported)) TRY(format);
+  return {};
+}
+
 Result<pb::StorageFormat> FormatOf(const pb::Table& table, const pb::TableStorage& storage) {
+  // Spark calls a table a SequenceFile when it cannot describe it to Hive.
+  if (const auto provider = SparkProvider(table);
+      provider && storage.input_format().ends_with("SequenceFileInputFormat")) {
+    return Fail(Code::kUnsupported,
+                "only Spark can read {}, made with USING {}: Skep lacks its format, an option or a column's type",
+                Describe(table), *provider);
+  }
   TRY_ASSIGN(const auto columns, TypedColumns(table.columns()));
   StorageDescription description;
   description.input_format = storage.input_format();
@@ -111,6 +129,8 @@ Properties ShownProperties(const pb::Table& table) {
   if (!table.comment().empty()) SetProperty(properties, "comment", table.comment());
   return properties;
 }
+
+bool IsSparkStatistic(const pb::Property& property) { return property.key().starts_with("spark.sql.statistics."); }
 
 int64_t NowNanos() { return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count(); }
 

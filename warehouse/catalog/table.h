@@ -43,6 +43,13 @@ bool OwnsData(const pb::Table& table);
 Result<std::vector<Column>> TypedColumns(const TableColumns& columns);
 std::optional<int> FindColumn(const TableColumns& columns, std::string_view name);
 
+// The format, in lower case, of a table that Spark made with USING. Absent for a Hive table.
+std::optional<std::string> SparkProvider(const pb::Table& table);
+
+// Whether a definition must be one whose files Skep can read. The catalog also keeps other engines' tables.
+enum class Formats { kOwn, kAny };
+Result<void> CheckFormat(const pb::Table& table, const pb::TableStorage& storage, Formats allowed);
+
 // The format of the table's new files, or with a partition's `storage`, of that partition's files.
 Result<pb::StorageFormat> FormatOf(const pb::Table& table, const pb::TableStorage& storage);
 
@@ -68,6 +75,9 @@ bool RemoveProperty(Properties& properties, std::string_view key);
 
 // With those that Skep keeps as fields of the table.
 Properties ShownProperties(const pb::Table& table);
+
+// Whether it is one of those in which Spark keeps its statistics.
+bool IsSparkStatistic(const pb::Property& property);
 
 // For the times in records.
 int64_t NowNanos();

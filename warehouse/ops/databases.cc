@@ -23,12 +23,14 @@ Result<void> ClaimFolder(Change& change, const pb::Database& database) {
 
 }  // namespace
 
+std::string DefaultDatabaseFolder(std::string_view name) { return Format("{}/{}.db", kWarehouseFolder, name); }
+
 Result<void> CreateDatabase(Change& change, pb::Database database) {
   TRY(CheckCatalogName(database.name()));
   TRY_ASSIGN(const auto existing, change.snapshot().FindDatabase(database.name()));
   if (existing) return Fail(Code::kAlreadyExists, "database {} already exists", database.name());
   if (database.location().empty()) {
-    TRY_ASSIGN(const Path folder, Path::Parse(Format("{}/{}.db", kWarehouseFolder, database.name())));
+    TRY_ASSIGN(const Path folder, Path::Parse(DefaultDatabaseFolder(database.name())));
     TRY(RequireNotForestalled(change, folder));
     database.set_location(folder.str());
   }

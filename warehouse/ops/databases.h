@@ -6,6 +6,8 @@
 
 namespace skep::warehouse {
 
+std::string DefaultDatabaseFolder(std::string_view name);
+
 // The user becomes its owner. Without a location it goes in the warehouse's folder.
 Result<void> CreateDatabase(Change& change, pb::Database database);
 

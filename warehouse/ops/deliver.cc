@@ -192,6 +192,19 @@ Result<void> RequireExported(Change& change, const Path& path, const pb::FileSta
               path.Parent(), path);
 }
 
+Result<void> RequireReadableBySpark(const Delivery& delivery) {
+  const pb::Table& table = delivery.table;
+  if (SparkProvider(table) && FindProperty(table.properties(), "spark.sql.sources.schema.numBuckets")) {
+    return Fail(Code::kUnsupported, "only Spark can write {}: its buckets have another hash and other file names",
+                Describe(table));
+  }
+  if (table.has_stand_in() && delivery.written_as) {
+    return Fail(Code::kUnsupported, "only Spark can write rows to {}, made with USING {}", Describe(table),
+                SparkProvider(table).value_or(""));
+  }
+  return {};
+}
+
 }  // namespace
 
 Result<void> RequireSameTable(Change& change, const pb::Table& table) {
@@ -223,6 +236,7 @@ Result<void> Deliver(Change& change, Snapshot& began, const Delivery& delivery) 
   const pb::Table& table = delivery.table;
   TRY(RequireSameTable(change, table));
   TRY(RequireWriter(change.cluster(), table));
+  TRY(RequireReadableBySpark(delivery));
   std::vector<std::string> names;
   names.reserve(delivery.files.size());
   for (const auto& [name, files] : delivery.files) names.push_back(name);

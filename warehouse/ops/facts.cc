@@ -5,6 +5,7 @@
 
 #include "warehouse/catalog/fingerprint.h"
 #include "warehouse/catalog/records.h"
+#include "warehouse/commit/ownership.h"
 
 namespace skep::warehouse {
 namespace {
@@ -124,14 +125,35 @@ Result<void> RecordAnalyses(Change& change, const pb::Table& table, std::span<co
   return {};
 }
 
+Result<std::vector<pb::StatisticsReport>> ReadReports(Snapshot& snapshot, const pb::Table& table,
+                                                      std::span<const PartitionFacts> partitions) {
+  std::vector<std::string> keys;
+  for (const PartitionFacts& partition : partitions) keys.push_back(ReportKey(table.id(), partition.name));
+  TRY_ASSIGN(auto reports, snapshot.records().GetAll<pb::StatisticsReport>(keys));
+  for (size_t i = 0; i < reports.size(); ++i) {
+    if (reports[i].files() != partitions[i].fingerprint) reports[i].Clear();
+  }
+  return reports;
+}
+
+Result<void> RecordReport(Change& change, const pb::Table& table, const PartitionFacts& partition,
+                          pb::StatisticsReport report) {
+  TRY(RequireWriter(change.cluster(), table));
+  report.set_files(partition.fingerprint);
+  change.Put(ReportKey(table.id(), partition.name), report);
+  return {};
+}
+
 void ForgetPartition(Change& change, const pb::Table& table, std::string_view partition) {
   change.Delete(FilesKey(table.id(), partition));
   change.Delete(ColumnsKey(table.id(), partition));
+  change.Delete(ReportKey(table.id(), partition));
 }
 
 void ForgetTable(Change& change, const pb::Table& table) {
   change.DeletePrefix(FilesKey(table.id(), ""));
   change.DeletePrefix(ColumnsKey(table.id(), ""));
+  change.DeletePrefix(ReportKey(table.id(), ""));
 }
 
 Result<void> CopyFacts(Change& change, const pb::Table& table, std::string_view partition, const pb::Table& target,

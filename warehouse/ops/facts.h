@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "common/result.h"
+#include "warehouse/catalog/statistics.h"
 #include "warehouse/catalog/statistics.pb.h"
 #include "warehouse/commit/change.h"
 
@@ -45,6 +46,12 @@ struct Analysis {
 
 // Passes over partitions that have been dropped meanwhile. Keeps what is still known of other columns.
 Result<void> RecordAnalyses(Change& change, const pb::Table& table, std::span<const Analysis> analyses);
+
+// For each partition, what was reported of its present files, if anything.
+Result<std::vector<pb::StatisticsReport>> ReadReports(Snapshot& snapshot, const pb::Table& table,
+                                                      std::span<const PartitionFacts> partitions);
+Result<void> RecordReport(Change& change, const pb::Table& table, const PartitionFacts& partition,
+                          pb::StatisticsReport report);
 
 void ForgetPartition(Change& change, const pb::Table& table, std::string_view partition);
 void ForgetTable(Change& change, const pb::Table& table);

@@ -5,9 +5,19 @@
 #include <algorithm>
 
 #include "client/file_system.h"
+#include "client/location.h"
 #include "warehouse/commit/bin.h"
 
 namespace skep::warehouse {
+
+Result<Path> ResolveFolder(const FileSystem& cluster, std::string_view text) {
+  TRY_ASSIGN(Path folder, ResolveClusterPath(cluster, text));
+  // The catalog knows folders by their paths, so each must have only one.
+  if (!folder.is_root() && folder.Parts().front() == ".reserved") {
+    return Fail(Code::kInvalidArgument, "{} is a reserved path; name the folder by its ordinary one", folder);
+  }
+  return folder;
+}
 
 Result<void> AdoptFolder(Change& change, const Path& location, const pb::FolderListing& seen, uint32_t access,
                          std::optional<uint32_t> mode) {

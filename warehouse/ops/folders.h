@@ -12,6 +12,9 @@
 
 namespace skep::warehouse {
 
+// The folder that a user means by a LOCATION.
+Result<Path> ResolveFolder(const FileSystem& cluster, std::string_view text);
+
 // Makes sure that there is a folder at `location` for a database, table or partition to point at. The user needs
 // `access` to one that exists. `seen` is its listing in the change's snapshot.
 Result<void> AdoptFolder(Change& change, const Path& location, const pb::FolderListing& seen, uint32_t access,

@@ -27,6 +27,15 @@ Result<void> CreateFunction(Change& change, pb::Function function) {
   return {};
 }
 
+Result<void> ReplaceFunction(Change& change, const pb::Function& before, pb::Function after) {
+  TRY(DropFunction(change, before));
+  const std::string key = FunctionKey(before.database(), before.name());
+  if (FunctionKey(after.database(), after.name()) != key) return CreateFunction(change, std::move(after));
+  after.set_owner(before.owner());
+  change.Put(key, after);
+  return {};
+}
+
 Result<void> DropFunction(Change& change, const pb::Function& function) {
   if (function.owner() != change.cluster().user()) {
     TRY_ASSIGN(const pb::Database database, change.snapshot().GetDatabase(function.database()));

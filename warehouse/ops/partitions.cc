@@ -87,7 +87,7 @@ Result<void> AddPartitions(Change& change, const pb::Table& table, std::span<con
     }
     TRY(AdoptFolder(change, folders[i], seen[i], AccessNeededBy(table),
                     location.Contains(folders[i]) ? mode : std::nullopt));
-    TRY(PutPartition(change, table, names[i], folders[i], NewPartitionRecord(table)));
+    TRY(PutPartition(change, table, names[i], folders[i], partitions[i].record.value_or(NewPartitionRecord(table))));
   }
   return {};
 }
@@ -112,9 +112,12 @@ Result<void> DropPartitions(Change& change, const pb::Table& table, std::span<co
   return RemoveEmptiedParents(change, table, std::move(usual_folders));
 }
 
-Result<void> UpdatePartition(Change& change, const pb::Table& table, const Partition& before, const Partition& after) {
-  TRY(RequireOwner(change, table));
-  TRY(FormatOf(table, after.record.storage()));
+Result<void> UpdatePartition(Change& change, const pb::Table& table, const Partition& before, const Partition& after,
+                             Formats allowed) {
+  const bool same_rows = after.location == before.location &&
+                         after.record.storage().SerializeAsString() == before.record.storage().SerializeAsString();
+  if (!same_rows || !RequireWriter(change.cluster(), table)) TRY(RequireOwner(change, table));
+  TRY(CheckFormat(table, after.record.storage(), allowed));
   if (after.location == before.location) {
     change.Put(PartitionKey(table.id(), after.name), after.record);
     return {};

@@ -15,6 +15,7 @@ namespace skep::warehouse {
 struct NewPartition {
   std::string name;
   std::optional<Path> location;
+  std::optional<pb::PartitionRecord> record = {};  // Without it, NewPartitionRecord.
 };
 
 // The record of a partition that is made now.
@@ -31,8 +32,9 @@ Result<void> AddPartitions(Change& change, const pb::Table& table, std::span<con
 // Treats the files as DropTable does. The partitions must all differ.
 Result<void> DropPartitions(Change& change, const pb::Table& table, std::span<const Partition> partitions, bool purge);
 
-// Gives a partition another location or storage. No files move.
-Result<void> UpdatePartition(Change& change, const pb::Table& table, const Partition& before, const Partition& after);
+// Gives a partition another location or storage, which only the owner may, or other properties. No files move.
+Result<void> UpdatePartition(Change& change, const pb::Table& table, const Partition& before, const Partition& after,
+                             Formats allowed = Formats::kOwn);
 
 // Makes it the partition `name` of `target`, which may be the same table. The folder goes along if both tables own
 // their data, it is at its default location, and nothing else points there.

@@ -153,6 +153,18 @@ Result<void> UpdateTable(Change& change, const pb::Table& before, const pb::Tabl
   return {};
 }
 
+Result<void> UpdateSparkStatistics(Change& change, const pb::Table& before, const Properties& properties) {
+  if (!RequireOwner(change, before)) TRY(RequireWriter(change.cluster(), before));
+  pb::Table after = before;
+  google::protobuf::erase_if(*after.mutable_properties(), IsSparkStatistic);
+  for (const pb::Property& property : properties) {
+    if (IsSparkStatistic(property)) SetProperty(*after.mutable_properties(), property.key(), property.value());
+  }
+  if (after.SerializeAsString() != before.SerializeAsString())
+    change.Put(TableKey(after.database(), after.name()), after);
+  return {};
+}
+
 Result<void> RenameTable(Change& change, const pb::Table& table, const std::string& database, const std::string& name) {
   TRY(CheckCatalogName(name));
   TRY(RequireOwner(change, table));

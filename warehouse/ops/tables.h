@@ -23,6 +23,9 @@ Result<void> FillNewTable(Change& change, const pb::Table& table, std::span<cons
 // partitions stay where they are.
 Result<void> UpdateTable(Change& change, const pb::Table& before, const pb::Table& after);
 
+// Takes Spark's statistics, and nothing else, from `properties`. Whoever may write the files may do this.
+Result<void> UpdateSparkStatistics(Change& change, const pb::Table& before, const Properties& properties);
+
 // A managed table at its default location takes its folder along, unless something else points there.
 Result<void> RenameTable(Change& change, const pb::Table& table, const std::string& database, const std::string& name);
 

@@ -1,0 +1,15 @@
+#include "gateway/hive2/hive2.h"
+
+#include "gateway/hive2/connection.h"
+#include "gateway/thrift/front.h"
+
+namespace skep::gateway {
+
+Result<std::unique_ptr<Front>> StartHive2(Gate& gate, Listener listener) {
+  TRY_ASSIGN(std::shared_ptr<const TlsContext> tls, TlsContext::ForHost(gate.config().home()));
+  return std::make_unique<ThriftFront>("hive2", std::move(listener), [&gate, tls = std::move(tls)](int socket) {
+    return Hive2Connection(gate, socket).Serve(tls.get());
+  });
+}
+
+}  // namespace skep::gateway
