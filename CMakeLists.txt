@@ -41,11 +41,13 @@ skep_library(mrexec PCH arrow LINKS skep_warehouse pugixml utf8proc)
 # The shell needs the protocol but must not load Arrow, which would triple the time it takes to start.
 skep_library(hiveql/protocol PCH core LINKS skep_client)
 skep_library(hiveql PCH arrow LINKS skep_mrexec skep_hiveql_protocol)
+skep_library(mapreduce/protocol PCH core LINKS skep_common)
+skep_library(mapreduce PCH arrow LINKS skep_hiveql skep_mapreduce_protocol)
 
 skep_library(gateway PCH arrow LINKS skep_hiveql thrift)
 
-skep_library(shell PCH core LINKS skep_fuse skep_hiveql_protocol pugixml readline)
-skep_library(server PCH arrow LINKS skep_namenode skep_datanode skep_gateway)
+skep_library(shell PCH core LINKS skep_fuse skep_hiveql_protocol skep_mapreduce_protocol pugixml readline)
+skep_library(server PCH arrow LINKS skep_namenode skep_datanode skep_mapreduce skep_gateway)
 
 skep_program(skep PCH core SOURCES shell/main.cc LINKS skep_shell)
 skep_program(skepd PCH core SOURCES server/main.cc LINKS skep_server)
@@ -57,6 +59,17 @@ foreach(source IN LISTS benchmarks)
   skep_program(bench_${name} PCH arrow SOURCES ${source} LINKS skep_server skep_shell)
 endforeach()
 target_link_libraries(bench_tpch_data PRIVATE arrow_acero)
+
+# Jobs, which users build against the installed headers alone.
+function(skep_job source)
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/include)
+  set_target_properties(${name} PROPERTIES CXX_STANDARD 17)
+endfunction()
+foreach(job flatten_xml sort_lines word_count)
+  skep_job(examples/mapreduce/${job}.cc)
+endforeach()
 
 enable_testing()
 add_subdirectory(tests)

@@ -1,4 +1,4 @@
-// skep: the client. Started through a link named hadoop, hdfs or hive, it takes that program's command line.
+// skep: the client. Started through a link named hadoop, hdfs, mapred or hive, it takes that program's command line.
 
 #include <unistd.h>
 
@@ -16,6 +16,7 @@
 #include "shell/bench_fs.h"
 #include "shell/cluster/cluster_command.h"
 #include "shell/function_host.h"
+#include "shell/jobs/commands.h"
 #include "shell/sql/sql_command.h"
 
 namespace skep {
@@ -29,6 +30,8 @@ constexpr std::string_view kUsage = R"(Usage: skep COMMAND [ARGUMENTS]
 
   fs        files, as `hadoop fs`       skep fs -put orders.csv /tmp
   sql       HiveQL, as the Hive CLI     skep sql -e 'SHOW TABLES'
+  streaming a MapReduce job             skep streaming -input a -output b -mapper cat
+  job       running and recent jobs     skep job -list all
   mount     the files, as a folder      skep mount ~/skep
   cluster   the local cluster           skep cluster start --datanodes 3
   fsck      the health of files         skep fsck /
@@ -82,6 +85,9 @@ struct Command {
 constexpr auto kCommands = std::to_array<Command>({{"fs", RunFsCommand},
                                                    {"dfs", RunFsCommand},
                                                    {"sql", RunSqlCommand},
+                                                   {"streaming", RunStreamingCommand},
+                                                   {"jar", RunJarCommand},
+                                                   {"job", RunJobCommand},
                                                    {"mount", RunMount},
                                                    {"cluster", RunCluster},
                                                    {"token", RunToken},
@@ -90,8 +96,7 @@ constexpr auto kCommands = std::to_array<Command>({{"fs", RunFsCommand},
                                                    {"balancer", RunBalancer},
                                                    {"bench", RunBench}});
 
-constexpr auto kUnsupported =
-    std::to_array<std::string_view>({"haadmin", "streaming", "jar", "job", "pig", "sqoop", "import", "distcp"});
+constexpr auto kUnsupported = std::to_array<std::string_view>({"haadmin", "pig", "sqoop", "import", "distcp"});
 
 int Run(const std::filesystem::path& program, Arguments arguments) {
   if (const Result<void> set_up = SetUpProcess(); !set_up) return Report(set_up);
@@ -103,7 +108,8 @@ int Run(const std::filesystem::path& program, Arguments arguments) {
   if (const auto* command = std::ranges::find(kCommands, name, &Command::name); command != kCommands.end()) {
     return command->run(arguments.subspan(1), environment);
   }
-  // Workers run this one.
+  // Workers run these two.
+  if (name == "host-aggregate") return HostAggregate();
   if (name == "host-function" && arguments.size() == 3) return Report(HostFunction(arguments[1], arguments[2]));
   if (name == "help" || name == "--help" || name == "-h") return Report(WriteAll(STDOUT_FILENO, kUsage));
   if (name == "version" || name == "--version") return Report(WriteAll(STDOUT_FILENO, "Skep " SKEP_VERSION "\n"));

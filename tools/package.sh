@@ -22,5 +22,6 @@ done
 python tools/licenses.py "$stage"
 
 cp -r README.md docs examples include "$stage"
+install -D -m 644 -t "$stage/lib/cmake/Skep" cmake/package/SkepConfig.cmake
 tar -C "$build/package" -czf "$build/$name.tar.gz" --owner=0 --group=0 "$name"
 echo "$build/$name.tar.gz"
