@@ -40,8 +40,8 @@ Result<pb::StatementStep> RemoteSession::Run(const hiveql::ScriptStatement& stat
   return Submit(request);
 }
 
-Result<void> RemoteSession::RunJob(const pb::StatementRequest& request) {
-  TRY_ASSIGN(const pb::StatementStep last, Submit(request));
+Result<void> RemoteSession::RunJob(const pb::StatementRequest& request, const StepHandler& handle) {
+  TRY_ASSIGN(const pb::StatementStep last, Submit(request, handle));
   return hiveql::OutcomeOf(last.end());
 }
 
@@ -53,12 +53,12 @@ Result<void> RemoteSession::Attach() {
   return {};
 }
 
-Result<pb::StatementStep> RemoteSession::Submit(const pb::StatementRequest& request) {
+Result<pb::StatementStep> RemoteSession::Submit(const pb::StatementRequest& request, const StepHandler& handle) {
   if (!anchored_ && !channel_->IsConnected()) TRY(Attach());
   while (true) {
     {
       StatementWatcher watcher(*channel_, environment_.errors);
-      Result<pb::StatementStep> last = Follow(request, watcher);
+      Result<pb::StatementStep> last = Follow(request, watcher, handle);
       if (!HasCode(last, hiveql::kMoveSession)) return last;
     }
     TRY(Attach());
@@ -72,18 +72,20 @@ void RemoteSession::Remember(const pb::StatementStep::End& end) {
   if (!end.variables().empty()) *state_.mutable_variables() = end.variables();
 }
 
-Result<pb::StatementStep> RemoteSession::Follow(const pb::StatementRequest& request, StatementWatcher& watcher) {
+Result<pb::StatementStep> RemoteSession::Follow(const pb::StatementRequest& request, StatementWatcher& watcher, const StepHandler& handle) {
   Result<pb::StatementStep> step = channel_->Call(hiveql::kRunStatement, request);
   while (step) {
     if (!step->output().empty() || !step->notices().empty() ||
         step->action_case() != pb::StatementStep::ACTION_NOT_SET) {
       watcher.HideProgress(/*for_good=*/!step->output().empty() && ::isatty(environment_.output) == 1);
     }
+    const Result<void> handled = handle ? handle(*step) : Result<void>();
     TRY(Print(*step));
+    if (step->has_end()) TRY(handled);
     if (step->has_end()) Remember(step->end());
     if (step->has_end() || step->has_source()) return step;
     pb::ContinueRequest next;
-    hiveql::SetOutcome(next, hiveql::PerformAction(*step, request.text(), fs_, environment_));
+    hiveql::SetOutcome(next, handled ? hiveql::PerformAction(*step, request.text(), fs_, environment_) : handled);
     step = channel_->Call(hiveql::kContinueStatement, next);
   }
   return WithContext(std::move(step), hiveql::kWorkerLost);

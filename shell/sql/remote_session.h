@@ -17,6 +17,9 @@ namespace skep {
 // A session on one of the cluster's workers. It prints results as they come, and does the local part of statements.
 class RemoteSession {
  public:
+  // Sees each step first, and clears the output or the action if it deals with them. Its failure is the job's.
+  using StepHandler = std::function<Result<void>(pb::StatementStep&)>;
+
   // `environment` must outlive the session.
   static Result<std::unique_ptr<RemoteSession>> Open(const CommandEnvironment& environment,
                                                      const pb::OpenSessionRequest& request);
@@ -26,7 +29,7 @@ class RemoteSession {
   // kCancelled if the reader of the output has gone.
   Result<pb::StatementStep> Run(const hiveql::ScriptStatement& statement);
   // Runs a request in another language than HiveQL, and returns its outcome.
-  Result<void> RunJob(const pb::StatementRequest& request);
+  Result<void> RunJob(const pb::StatementRequest& request, const StepHandler& handle = {});
 
   // For the editor: any failure gives no words.
   std::vector<std::string> Complete(std::string_view before, std::string_view word, std::string_view after);
@@ -38,8 +41,8 @@ class RemoteSession {
   // Opens the session, as it last was, on any worker.
   Result<void> Attach();
   // Moves the session first, if its worker has stopped or is stopping.
-  Result<pb::StatementStep> Submit(const pb::StatementRequest& request);
-  Result<pb::StatementStep> Follow(const pb::StatementRequest& request, StatementWatcher& watcher);
+  Result<pb::StatementStep> Submit(const pb::StatementRequest& request, const StepHandler& handle = {});
+  Result<pb::StatementStep> Follow(const pb::StatementRequest& request, StatementWatcher& watcher, const StepHandler& handle);
   void Remember(const pb::StatementStep::End& end);
   Result<void> Print(const pb::StatementStep& step) const;
 
