@@ -41,15 +41,22 @@ skep_library(mrexec PCH arrow LINKS skep_warehouse pugixml utf8proc)
 # The shell needs the protocol but must not load Arrow, which would triple the time it takes to start.
 skep_library(hiveql/protocol PCH core LINKS skep_client)
 skep_library(hiveql PCH arrow LINKS skep_mrexec skep_hiveql_protocol)
+skep_library(ingest/protocol PCH core LINKS skep_common)
+find_library(mariadb mariadb PATH_SUFFIXES mariadb REQUIRED)
+skep_library(ingest/connectors PCH core LINKS skep_ingest_protocol ${mariadb} pq sqlite3)
+skep_library(ingest PCH arrow LINKS skep_hiveql skep_ingest_protocol)
 skep_library(mapreduce/protocol PCH core LINKS skep_common)
 skep_library(mapreduce PCH arrow LINKS skep_hiveql skep_mapreduce_protocol)
 
 skep_library(gateway PCH arrow LINKS skep_hiveql thrift)
 
-skep_library(shell PCH core LINKS skep_fuse skep_hiveql_protocol skep_mapreduce_protocol pugixml readline)
-skep_library(server PCH arrow LINKS skep_namenode skep_datanode skep_mapreduce skep_gateway)
+skep_library(shell/sqoop PCH core LINKS skep_shell skep_ingest_connectors)
+skep_library(shell PCH core LINKS skep_fuse skep_ingest_protocol skep_hiveql_protocol skep_mapreduce_protocol pugixml readline)
+skep_library(server PCH arrow LINKS skep_ingest skep_namenode skep_datanode skep_mapreduce skep_gateway)
 
 skep_program(skep PCH core SOURCES shell/main.cc LINKS skep_shell)
+# `skep sqoop` runs it, so that no other command loads the databases' client libraries.
+skep_program(skep-sqoop PCH core SOURCES shell/sqoop/main.cc LINKS skep_shell_sqoop)
 skep_program(skepd PCH core SOURCES server/main.cc LINKS skep_server)
 set_property(SOURCE shell/main.cc mrexec/functions/miscellany.cc PROPERTY COMPILE_DEFINITIONS SKEP_VERSION="${PROJECT_VERSION}")
 

@@ -124,7 +124,8 @@ Result<pb::QuerySummary> RunStrictly(const pb::Plan& plan, const mrexec::BatchSi
   TRY_ASSIGN(pb::QuerySummary summary, context.run(plan, sink));
   const pb::BadFields& bad = summary.bad_fields();
   if (bad.count() > 0) {
-    return Fail(Code::kInvalidArgument, "column {}: the value '{}' does not fit in {}", bad.column(), bad.text(), bad.type());
+    return Fail(Code::kInvalidArgument, "column {}: the value '{}' does not fit in {}", bad.column(), bad.text(),
+                bad.type());
   }
   summary.clear_bad_fields();
   return summary;
@@ -218,8 +219,8 @@ Result<std::vector<hiveql::ast::Name>> TableLoad::MatchColumns(const RowSource& 
   for (const LoadedColumn& column : source.columns) {
     const auto& [name, type] = columns[places[names.size()]];
     if (LosesFraction(column.type, type)) {
-      context_->client.Notice(
-          Format("Column {} is {} in the table, so values of {} lose digits", name, type.ToString(), column.type.ToString()));
+      context_->client.Notice(Format("Column {} is {} in the table, so values of {} lose digits", name, type.ToString(),
+                                     column.type.ToString()));
     }
     names.push_back({.text = name});
   }

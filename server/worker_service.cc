@@ -3,6 +3,7 @@
 #include "common/data_dir.h"
 #include "common/rpc/server.h"
 #include "hiveql/session/session_service.h"
+#include "ingest/ingest_language.h"
 #include "mapreduce/streaming.h"
 #include "mrexec/worker.h"
 
@@ -14,6 +15,7 @@ constexpr int kWorkerFormat = 1;
 // What a session runs besides HiveQL.
 hiveql::Languages OtherLanguages() {
   hiveql::Languages languages;
+  languages["import"] = languages["sqoop"] = ingest::MakeIngestLanguage;
   languages["streaming"] = mapreduce::MakeStreamingLanguage;
   return languages;
 }

@@ -15,7 +15,10 @@
 #include "shell/admin/token.h"
 #include "shell/bench_fs.h"
 #include "shell/cluster/cluster_command.h"
+#include "shell/connect.h"
 #include "shell/function_host.h"
+#include "shell/ingest/import_command.h"
+#include "shell/ingest/sqoop_launcher.h"
 #include "shell/jobs/commands.h"
 #include "shell/sql/sql_command.h"
 
@@ -32,6 +35,8 @@ constexpr std::string_view kUsage = R"(Usage: skep COMMAND [ARGUMENTS]
   sql       HiveQL, as the Hive CLI     skep sql -e 'SHOW TABLES'
   streaming a MapReduce job             skep streaming -input a -output b -mapper cat
   job       running and recent jobs     skep job -list all
+  import    a table from a file         skep import sales.csv sales
+  sqoop     databases, as Sqoop         skep sqoop help
   mount     the files, as a folder      skep mount ~/skep
   cluster   the local cluster           skep cluster start --datanodes 3
   fsck      the health of files         skep fsck /
@@ -43,12 +48,6 @@ constexpr std::string_view kUsage = R"(Usage: skep COMMAND [ARGUMENTS]
 
 The first command that needs a cluster starts one in $SKEP_HOME (default ~/.local/share/skep).
 )";
-
-Result<std::shared_ptr<FileSystem>> Connect(std::string_view proxy_user) {
-  TRY_ASSIGN(const Config config, Config::FromEnvironment());
-  TRY(StartClusterIfDown(config));
-  return FileSystem::Connect(config, proxy_user);
-}
 
 int Report(const Result<void>& outcome) {
   if (outcome) return 0;
@@ -88,6 +87,8 @@ constexpr auto kCommands = std::to_array<Command>({{"fs", RunFsCommand},
                                                    {"streaming", RunStreamingCommand},
                                                    {"jar", RunJarCommand},
                                                    {"job", RunJobCommand},
+                                                   {"import", RunImportCommand},
+                                                   {"sqoop", RunSqoopCommand},
                                                    {"mount", RunMount},
                                                    {"cluster", RunCluster},
                                                    {"token", RunToken},
@@ -96,12 +97,13 @@ constexpr auto kCommands = std::to_array<Command>({{"fs", RunFsCommand},
                                                    {"balancer", RunBalancer},
                                                    {"bench", RunBench}});
 
-constexpr auto kUnsupported = std::to_array<std::string_view>({"haadmin", "pig", "sqoop", "import", "distcp"});
+constexpr auto kUnsupported = std::to_array<std::string_view>({"haadmin", "pig", "distcp"});
 
 int Run(const std::filesystem::path& program, Arguments arguments) {
   if (const Result<void> set_up = SetUpProcess(); !set_up) return Report(set_up);
-  const CommandEnvironment environment{.connect = Connect};
+  const CommandEnvironment environment{.connect = ConnectToCluster};
   if (program.filename() == "hive") return RunSqlCommand(arguments, environment);
+  if (program.filename() == "sqoop") return RunSqoopCommand(arguments, environment);
   if (arguments.empty()) return Report(Fail(Code::kInvalidArgument, "expected a command\n{}", Trim(kUsage)));
 
   const std::string& name = arguments.front();

@@ -21,12 +21,32 @@ constexpr auto kSchemes = std::to_array<Scheme>({{"jdbc:mysql:", Engine::kMySql,
                                                  {"jdbc:sqlite:", Engine::kSqlite, 0}});
 
 // Text always travels as UTF-8, rows always stream, and times are never moved to the client's zone.
-constexpr auto kDriverTuning = std::to_array<std::string_view>(
-    {"useunicode", "characterencoding", "charactersetresults", "charset", "servertimezone", "connectiontimezone",
-     "usetimezone", "uselegacydatetimecode", "usejdbccomplianttimezoneshift", "autoreconnect", "failoverreadonly",
-     "allowpublickeyretrieval", "rewritebatchedstatements", "rewritebatchedinserts", "usecursorfetch",
-     "defaultfetchsize", "defaultrowfetchsize", "useserverprepstmts", "cacheprepstmts", "preparethreshold",
-     "donttrackopenresources", "tinyint1isbit", "yearisdatetype", "stringtype", "tcpkeepalive", "usecompression"});
+constexpr auto kDriverTuning = std::to_array<std::string_view>({"useunicode",
+                                                                "characterencoding",
+                                                                "charactersetresults",
+                                                                "charset",
+                                                                "servertimezone",
+                                                                "connectiontimezone",
+                                                                "usetimezone",
+                                                                "uselegacydatetimecode",
+                                                                "usejdbccomplianttimezoneshift",
+                                                                "autoreconnect",
+                                                                "failoverreadonly",
+                                                                "allowpublickeyretrieval",
+                                                                "rewritebatchedstatements",
+                                                                "rewritebatchedinserts",
+                                                                "usecursorfetch",
+                                                                "defaultfetchsize",
+                                                                "defaultrowfetchsize",
+                                                                "useserverprepstmts",
+                                                                "cacheprepstmts",
+                                                                "preparethreshold",
+                                                                "donttrackopenresources",
+                                                                "tinyint1isbit",
+                                                                "yearisdatetype",
+                                                                "stringtype",
+                                                                "tcpkeepalive",
+                                                                "usecompression"});
 
 std::string PercentDecoded(std::string_view text) {
   std::string decoded;

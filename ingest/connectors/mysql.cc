@@ -33,9 +33,9 @@ Result<MySqlTls> ChooseMySqlTls(const JdbcUrl& url) {
 class MySql final : public Database {
  public:
   Result<void> Open(const JdbcUrl& url) {
-    TRY(url.CheckParameters(std::to_array<std::string_view>({"sslmode", "usessl", "requiressl", "serversslcert",
-                                                             "verifyservercertificate", "zerodatetimebehavior",
-                                                             "localsocket", "connecttimeout"})));
+    TRY(url.CheckParameters(
+        std::to_array<std::string_view>({"sslmode", "usessl", "requiressl", "serversslcert", "verifyservercertificate",
+                                         "zerodatetimebehavior", "localsocket", "connecttimeout"})));
     TRY_ASSIGN(const MySqlTls tls, ChooseMySqlTls(url));
     const std::string zero_dates = ToLower(url.Parameter("zerodatetimebehavior").value_or("exception"));
     zero_dates_are_null_ = zero_dates == "converttonull" || zero_dates == "convert_to_null";
@@ -45,17 +45,18 @@ class MySql final : public Database {
     const std::optional<std::string> socket = url.Parameter("localsocket");
     SetOptions(url, tls, socket.has_value());
     const auto text = [](const std::optional<std::string>& value) { return value ? value->c_str() : nullptr; };
-    if (mysql_real_connect(connection_.get(), socket ? "localhost" : url.host.c_str(), text(url.user), text(url.password),
-                           url.database.empty() ? nullptr : url.database.c_str(), url.port, text(socket),
-                           CLIENT_FOUND_ROWS) == nullptr) {
+    if (mysql_real_connect(connection_.get(), socket ? "localhost" : url.host.c_str(), text(url.user),
+                           text(url.password), url.database.empty() ? nullptr : url.database.c_str(), url.port,
+                           text(socket), CLIENT_FOUND_ROWS) == nullptr) {
       return Refusal(mysql_error(connection_.get()));
     }
     if (tls >= MySqlTls::kRequired && mysql_get_ssl_cipher(connection_.get()) == nullptr) {
       return Fail(Code::kFailedPrecondition, "the URL asks for TLS, which the server does not offer");
     }
     // The server gives up on a reader that waits for the cluster. Outside strict mode it cuts values to fit.
-    return Execute("SET SESSION net_write_timeout = 3600, sql_mode = CONCAT_WS(',', NULLIF(@@sql_mode, ''), "
-                   "'STRICT_ALL_TABLES')");
+    return Execute(
+        "SET SESSION net_write_timeout = 3600, sql_mode = CONCAT_WS(',', NULLIF(@@sql_mode, ''), "
+        "'STRICT_ALL_TABLES')");
   }
 
   Result<uint64_t> Run(const std::string& sql, const ResultSink& sink) override {
@@ -108,7 +109,8 @@ class MySql final : public Database {
 
   Result<std::optional<std::string>> FirstKeyColumn(const std::string& table) override {
     constexpr size_t kColumnName = 4;
-    TRY_ASSIGN(const auto key, Values(Format("SHOW KEYS FROM {} WHERE Key_name = 'PRIMARY' AND Seq_in_index = 1", table)));
+    TRY_ASSIGN(const auto key,
+               Values(Format("SHOW KEYS FROM {} WHERE Key_name = 'PRIMARY' AND Seq_in_index = 1", table)));
     return key.empty() ? std::nullopt : key.at(kColumnName);
   }
 
@@ -126,8 +128,8 @@ class MySql final : public Database {
                              Literal(table), QuotedInSql("t.table_schema"), QuotedInSql("t.table_name"))));
     if (!engine.empty()) {
       return Fail(Code::kFailedPrecondition,
-                  "{0} is stored by {1}, which could not undo a failed export; run ALTER TABLE {0} ENGINE=InnoDB", table,
-                  engine.front().value_or(""));
+                  "{0} is stored by {1}, which could not undo a failed export; run ALTER TABLE {0} ENGINE=InnoDB",
+                  table, engine.front().value_or(""));
     }
     return Execute("START TRANSACTION");
   }
@@ -137,7 +139,9 @@ class MySql final : public Database {
     return Fail(Code::kFailedPrecondition, "MySQL: {}", message);
   }
 
-  static std::string QuotedInSql(std::string_view name) { return Format("CONCAT('`', REPLACE({}, '`', '``'), '`')", name); }
+  static std::string QuotedInSql(std::string_view name) {
+    return Format("CONCAT('`', REPLACE({}, '`', '``'), '`')", name);
+  }
 
   std::string Literal(std::string_view text) const {
     std::string literal;
@@ -157,7 +161,8 @@ class MySql final : public Database {
     set(MYSQL_OPT_CONNECT_TIMEOUT, static_cast<unsigned>((millis + 999) / 1000));
     set(MYSQL_OPT_SSL_ENFORCE, static_cast<my_bool>(tls != MySqlTls::kNone));
     set(MYSQL_OPT_SSL_VERIFY_SERVER_CERT, static_cast<my_bool>(tls == MySqlTls::kVerified));
-    if (const std::optional<std::string> authority = url.Parameter("serversslcert")) set_text(MYSQL_OPT_SSL_CA, *authority);
+    if (const std::optional<std::string> authority = url.Parameter("serversslcert"))
+      set_text(MYSQL_OPT_SSL_CA, *authority);
     set_text(MYSQL_SET_CHARSET_NAME, "utf8mb4");
     // An unpacked archive has its own plugins, such as that for MySQL 8's passwords.
     const std::filesystem::path plugins = ProgramFolder() / "../lib/mariadb/plugin";
@@ -165,7 +170,8 @@ class MySql final : public Database {
   }
 
   Result<uint64_t> RunAsText(const std::string& sql) {
-    if (mysql_real_query(connection_.get(), sql.data(), sql.size()) != 0) return Refusal(mysql_error(connection_.get()));
+    if (mysql_real_query(connection_.get(), sql.data(), sql.size()) != 0)
+      return Refusal(mysql_error(connection_.get()));
     mysql_free_result(mysql_use_result(connection_.get()));
     return mysql_affected_rows(connection_.get());
   }

@@ -82,7 +82,8 @@ Result<void> DeliverPgRows(const PGresult* result, const DatabaseColumns& column
   for (int r = 0; r < PQntuples(result); ++r) {
     for (int i = 0; i < std::ssize(columns); ++i) {
       const std::string_view text(PQgetvalue(result, r, i), PQgetlength(result, r, i));
-      row[i] = PQgetisnull(result, r, i) != 0 ? Value() : Respell(text, PQftype(result, i), columns[i].kind, scratch[i]);
+      row[i] =
+          PQgetisnull(result, r, i) != 0 ? Value() : Respell(text, PQftype(result, i), columns[i].kind, scratch[i]);
     }
     TRY(sink(row));
   }
@@ -101,7 +102,8 @@ class Postgres final : public Database {
       TRY(Execute(Format("SET {}", setting)));
     }
     const std::optional<std::string> schema = url.Parameter("currentschema");
-    return schema ? Execute(Format("SELECT set_config('search_path', {}, false)", Quoted(*schema, '\''))) : Result<void>();
+    return schema ? Execute(Format("SELECT set_config('search_path', {}, false)", Quoted(*schema, '\'')))
+                  : Result<void>();
   }
 
   Result<uint64_t> Run(const std::string& sql, const ResultSink& sink) override {
@@ -171,9 +173,9 @@ class Postgres final : public Database {
       measures.push_back(Format("max(length(ltrim(trunc(abs(c{0}))::text, '0'))), max(scale(c{0}))", i));
     }
     if (measures.empty()) return {};
-    TRY_ASSIGN(const auto sizes,
-               Values(Format("{} SELECT {} FROM skep_rows", WithNumberedColumns(sql, columns.size()), Join(measures, ", "))));
-    for (size_t at = 0; DatabaseColumn & column : columns) {
+    TRY_ASSIGN(const auto sizes, Values(Format("{} SELECT {} FROM skep_rows", WithNumberedColumns(sql, columns.size()),
+                                               Join(measures, ", "))));
+    for (size_t at = 0; DatabaseColumn& column : columns) {
       if (column.type != kUnsettled) continue;
       const int64_t whole = ParseInt(sizes.at(at++).value_or("")).value_or(0);
       const int64_t scale = ParseInt(sizes.at(at++).value_or("")).value_or(0);
@@ -183,16 +185,15 @@ class Postgres final : public Database {
   }
 
  private:
-  std::unexpected<Error> Lost() const {
-    return Fail(Code::kIoError, "{}", Trim(PQerrorMessage(connection_.get())));
-  }
+  std::unexpected<Error> Lost() const { return Fail(Code::kIoError, "{}", Trim(PQerrorMessage(connection_.get()))); }
 
   // Without the excerpt of the statement.
   std::unexpected<Error> Refusal(const PGresult* result) const {
     const char* message = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
     const char* detail = PQresultErrorField(result, PG_DIAG_MESSAGE_DETAIL);
     if (message == nullptr) return Lost();
-    return Fail(Code::kFailedPrecondition, "PostgreSQL: {}{}", message, detail == nullptr ? "" : Format("; {}", detail));
+    return Fail(Code::kFailedPrecondition, "PostgreSQL: {}{}", message,
+                detail == nullptr ? "" : Format("; {}", detail));
   }
 
   std::unique_ptr<PGconn, decltype(&PQfinish)> connection_;
@@ -211,9 +212,9 @@ Result<std::unique_ptr<Database>> ConnectToPostgres(const JdbcUrl& url) {
                                                                               {"applicationname", "application_name"},
                                                                               {"connecttimeout", "connect_timeout"},
                                                                               {"logintimeout", "connect_timeout"}});
-  std::map<std::string, std::string> settings = {
-      {"host", url.host},        {"port", std::to_string(url.port)}, {"dbname", url.database},
-      {"connect_timeout", "30"}, {"client_encoding", "UTF8"},        {"application_name", "skep sqoop"}};
+  std::map<std::string, std::string> settings = {{"host", url.host},          {"port", std::to_string(url.port)},
+                                                 {"dbname", url.database},    {"connect_timeout", "30"},
+                                                 {"client_encoding", "UTF8"}, {"application_name", "skep sqoop"}};
   if (url.user) settings["user"] = *url.user;
   if (url.password) settings["password"] = *url.password;
   if (url.Parameter("ssl") == "true") settings["sslmode"] = "verify-full";

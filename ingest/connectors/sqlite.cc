@@ -41,12 +41,14 @@ std::string FitsDeclared(const std::string& type, const std::string& name) {
   if (type == "binary") return "1";
   if (type == "date") return Format("date({0}) IS {0}", name);
   if (type == "timestamp") {
-    return Format("datetime({0}) IS replace(substr({0}, 1, 19), 'T', ' ') AND substr({0}, 20) NOT GLOB '*[^.0-9]*'", name);
+    return Format("datetime({0}) IS replace(substr({0}, 1, 19), 'T', ' ') AND substr({0}, 20) NOT GLOB '*[^.0-9]*'",
+                  name);
   }
   if (!type.starts_with("decimal")) return "0";
-  return Format("typeof({0}) IN ('integer', 'real') AND abs(1.0 * {0}) < 1e19 AND (typeof({0}) = 'integer' OR "
-                "round({0}, {1} = {0})",
-                name, type.substr(type.find(',') + 1));
+  return Format(
+      "typeof({0}) IN ('integer', 'real') AND abs(1.0 * {0}) < 1e19 AND (typeof({0}) = 'integer' OR "
+      "round({0}, {1} = {0})",
+      name, type.substr(type.find(',') + 1));
 }
 
 Value SqliteValue(sqlite3_stmt* statement, int i, ValueKind kind, std::string& scratch) {
@@ -58,7 +60,8 @@ Value SqliteValue(sqlite3_stmt* statement, int i, ValueKind kind, std::string& s
     return scratch;
   }
   const void* bytes = type == SQLITE_BLOB ? sqlite3_column_blob(statement, i) : sqlite3_column_text(statement, i);
-  const std::string_view text(bytes == nullptr ? "" : static_cast<const char*>(bytes), sqlite3_column_bytes(statement, i));
+  const std::string_view text(bytes == nullptr ? "" : static_cast<const char*>(bytes),
+                              sqlite3_column_bytes(statement, i));
   if (kind == ValueKind::kBoolean && (text == "0" || text == "1")) return text == "1" ? "true" : "false";
   return text;
 }
@@ -131,12 +134,13 @@ class Sqlite final : public Database {
     std::vector<std::string> measures;
     for (size_t i = 0; i < columns.size(); ++i) {
       const std::string name = Format("c{}", i);
-      measures.push_back(Format("coalesce(max(CASE WHEN {0} IS NOT NULL AND NOT ({1}) THEN 1 END) * max(CASE typeof({0}) "
-                                "WHEN 'integer' THEN 2 WHEN 'real' THEN 3 WHEN 'text' THEN 4 WHEN 'blob' THEN 5 END), 1)",
-                                name, FitsDeclared(columns[i].type, name)));
+      measures.push_back(
+          Format("coalesce(max(CASE WHEN {0} IS NOT NULL AND NOT ({1}) THEN 1 END) * max(CASE typeof({0}) "
+                 "WHEN 'integer' THEN 2 WHEN 'real' THEN 3 WHEN 'text' THEN 4 WHEN 'blob' THEN 5 END), 1)",
+                 name, FitsDeclared(columns[i].type, name)));
     }
-    TRY_ASSIGN(const auto ranks,
-               Values(Format("{} SELECT {} FROM skep_rows", WithNumberedColumns(sql, columns.size()), Join(measures, ", "))));
+    TRY_ASSIGN(const auto ranks, Values(Format("{} SELECT {} FROM skep_rows", WithNumberedColumns(sql, columns.size()),
+                                               Join(measures, ", "))));
     for (size_t i = 0; i < columns.size(); ++i) {
       DatabaseColumn& column = columns[i];
       const std::string_view found = kByRank.at(ParseInt(ranks.at(i).value_or("")).value_or(0));
@@ -159,7 +163,8 @@ Result<std::unique_ptr<Database>> OpenSqlite(const JdbcUrl& url, bool to_write) 
   if (url.database.empty()) return Fail(Code::kInvalidArgument, "the URL names no file");
   sqlite3* connection = nullptr;
   const int access = to_write ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY;
-  const int status = sqlite3_open_v2(url.database.c_str(), &connection, access | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, nullptr);
+  const int status =
+      sqlite3_open_v2(url.database.c_str(), &connection, access | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, nullptr);
   auto database = std::make_unique<Sqlite>(connection);
   if (status != SQLITE_OK) return database->Refusal();
   sqlite3_busy_timeout(connection, kBusyMillis);

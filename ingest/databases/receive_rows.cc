@@ -50,7 +50,7 @@ Result<RowSource> DescribeRows(const pb::DatabaseImport& request) {
   RowSource source{.storage = TextStorage("\001", "", "\\", "\\N"), .columns = NameColumns(titles)};
   warehouse::SetProperty(*source.storage.mutable_serde_properties(), "skip.header.line.count", "1");
   TRY_ASSIGN(const ChosenTypes chosen, MatchTypes(request.types(), source.columns));
-  for (int i = 0; LoadedColumn & column : source.columns) {
+  for (int i = 0; LoadedColumn& column : source.columns) {
     TRY_ASSIGN(warehouse::Type stored, warehouse::ParseType(request.columns(i).type()));
     column.type = chosen.contains(i) ? chosen.at(i) : stored;
     // As text, a value such as infinity is kept.

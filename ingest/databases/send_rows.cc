@@ -63,7 +63,8 @@ class RowSender {
     const bool from_text = !IsParquet(head) && !IsOrc(head);
     if (from_text) {
       TRY(ParallelFor(files.size(), CoreCount(), [&](size_t i) { return CheckFieldCounts(files[i], request_, stop); }));
-      source.storage = TextStorage(request_.field_delimiter(), request_.quote(), request_.escape(), request_.null_text());
+      source.storage =
+          TextStorage(request_.field_delimiter(), request_.quote(), request_.escape(), request_.null_text());
       for (int i = 0; i < request_.columns_size(); ++i) {
         source.stored.push_back({Format("c{}", i), warehouse::Type(warehouse::TypeKind::kString)});
         source.columns.push_back({.expression = source.stored.back().name});

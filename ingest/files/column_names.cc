@@ -1,13 +1,13 @@
 #include "ingest/files/column_names.h"
 
+#include <utf8proc.h>
+
 #include <set>
 
 #include "common/text.h"
 #include "hiveql/parser/lexer.h"
 #include "hiveql/parser/suggestion.h"
 #include "warehouse/types/spelled_values.h"
-
-#include <utf8proc.h>
 
 namespace skep::ingest {
 namespace {
@@ -75,7 +75,8 @@ Result<void> TakeColumns(std::span<const warehouse::Column> found,
   std::set<std::string> seen;
   for (const auto& [title, type] : found) {
     if (!seen.insert(ToLower(title)).second) {
-      return Fail(Code::kInvalidArgument, "there are two columns named {}; letter case does not tell them apart", title);
+      return Fail(Code::kInvalidArgument, "there are two columns named {}; letter case does not tell them apart",
+                  title);
     }
     TRY(WithContext(type.Validate(), title));
     titles.push_back(title);

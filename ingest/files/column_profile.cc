@@ -107,8 +107,8 @@ std::optional<warehouse::Type> NumberReading::ChooseType() const {
   constexpr int kMostAmountScale = 9;
   constexpr int kShortPrecision = 18;
   if (!possible() || !has_usual_number) return std::nullopt;
-  const bool fits_double = significant_digits <= (needs_double ? kExponentDigits : kDoubleDigits) &&
-                           whole_digits <= kExactInDouble;
+  const bool fits_double =
+      significant_digits <= (needs_double ? kExponentDigits : kDoubleDigits) && whole_digits <= kExactInDouble;
   if (fits_double && (needs_double || scale > kMostAmountScale)) return Type(warehouse::TypeKind::kDouble);
   if (needs_double || whole_digits + scale > warehouse::kMaxDecimalPrecision) return std::nullopt;
   if (scale == 0 && !beyond_bigint) return Type(warehouse::TypeKind::kBigInt);

@@ -213,7 +213,8 @@ std::string CellExpression(const std::string& field, const ColumnProfile& profil
   std::string text = layout.spaced ? Format("nullif(ltrim({}), '')", field) : field;
   if (!profile.has_null_text) return text;
   std::vector<std::string> literals;
-  for (const std::string& null : options.null_texts()) literals.push_back(Format("'{}'", warehouse::EscapeLiteral(null)));
+  for (const std::string& null : options.null_texts())
+    literals.push_back(Format("'{}'", warehouse::EscapeLiteral(null)));
   return Format("if({} IN ({}), NULL, {})", profile.has_padding ? Trimmed(field) : field, Join(literals, ", "), text);
 }
 
@@ -236,7 +237,8 @@ Result<RowSource> ChooseCsvColumns(const CsvLayout& layout, const CsvSurvey& sur
     const bool is_empty = profile.values + profile.gaps == 0 && !profile.has_null_text;
     if (is_empty && warehouse::TrimCell(layout.titles[i]).empty()) continue;
     auto same = std::ranges::find(existing, column.name, &warehouse::Column::name);
-    if (same == existing.end() && existing.size() == columns.size()) same = existing.begin() + std::ssize(source.columns);
+    if (same == existing.end() && existing.size() == columns.size())
+      same = existing.begin() + std::ssize(source.columns);
     if (same != existing.end()) chosen.emplace(i, same->type);
 
     const std::string field = hiveql::QuoteName(column.name);

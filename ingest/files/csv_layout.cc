@@ -89,7 +89,8 @@ int64_t Regularity(std::span<const SampledRow> rows) {
   }
   if (rows_of_width.empty()) return 0;
   const auto usual = std::ranges::max_element(rows_of_width, {}, [](const auto& entry) { return entry.second; });
-  const size_t first = std::ranges::find_if(rows, [](const SampledRow& row) { return row.cells.size() > 1; })->cells.size();
+  const size_t first =
+      std::ranges::find_if(rows, [](const SampledRow& row) { return row.cells.size() > 1; })->cells.size();
   int64_t score = -2 * unparted;
   for (const auto& [width, count] : rows_of_width) {
     score += width == usual->first || width == first ? 2 * count : (width < first ? count : -count);
@@ -124,8 +125,8 @@ std::optional<std::string> FindDatum(const SampledRow& row) {
   }
   const auto is_year = [](std::string_view cell) { return ParseInt(cell) >= 1900 && ParseInt(cell) <= 2100; };
   const auto out_of_step = [](std::string_view a, std::string_view b) { return ParseInt(a) >= ParseInt(b); };
-  const bool years =
-      data.size() > 1 && std::ranges::all_of(data, is_year) && std::ranges::adjacent_find(data, out_of_step) == data.end();
+  const bool years = data.size() > 1 && std::ranges::all_of(data, is_year) &&
+                     std::ranges::adjacent_find(data, out_of_step) == data.end();
   return data.empty() || years ? std::nullopt : std::optional(data.front());
 }
 
@@ -185,7 +186,8 @@ Result<void> PlaceHeader(const SampledRows& rows, size_t first, size_t least, co
                   "number of rows above the header with --skip, or the delimiter with --delimiter",
                   text, first + 1, Printable(*datum));
     }
-    layout.remarks.push_back(Format("Left out {} row(s) above the table, from '{}'; --skip sets how many", first, text));
+    layout.remarks.push_back(
+        Format("Left out {} row(s) above the table, from '{}'; --skip sets how many", first, text));
   }
   if (datum) {
     layout.remarks.push_back(
@@ -196,9 +198,9 @@ Result<void> PlaceHeader(const SampledRows& rows, size_t first, size_t least, co
   layout.first_row = static_cast<int64_t>(first) + (has_header ? 2 : 1);
   const auto has_space = [](std::string_view cell) { return cell.starts_with(' '); };
   layout.spaced = row.cells.size() > 1 && std::ranges::all_of(std::span(row.cells).subspan(1), has_space);
-  const size_t widest =
-      std::ranges::max(std::span(rows).subspan(first), {}, [](const SampledRow& r) { return r.cells.size(); })
-          .cells.size();
+  const size_t widest = std::ranges::max(std::span(rows).subspan(first), {}, [](const SampledRow& r) {
+                          return r.cells.size();
+                        }).cells.size();
   if (widest > kMostFields) return Fail(Code::kLimitExceeded, "a row has more than {} fields", kMostFields);
   layout.width = has_header ? row.cells.size() : widest;
   if (has_header) layout.titles = row.cells;

@@ -60,7 +60,8 @@ class SplitSurvey {
   void AddColumn(const arrow::Array& array, ColumnProfile& profile) {
     const StringView cells(array);
     const int64_t rows = array.length();
-    for (int64_t row = 0; row < rows; ++row) filled_[row] += profile.Add(cells[row], found.rows + row, null_texts_) ? 1 : 0;
+    for (int64_t row = 0; row < rows; ++row)
+      filled_[row] += profile.Add(cells[row], found.rows + row, null_texts_) ? 1 : 0;
     if (rows == 0 || not_utf8 || warehouse::IsUtf8({cells[0].begin(), cells[rows - 1].end()})) return;
     for (int64_t row = 0; row < rows; ++row) {
       if (!warehouse::IsUtf8(cells[row])) not_utf8.Offer(cells[row], found.rows + row);

@@ -54,7 +54,8 @@ class FileImporter {
     TRY_ASSIGN(TableLoad load, TableLoad::Begin(request_.table(), context_));
     TRY_ASSIGN(const Path path, Fetch());
     TRY(Open(path));
-    TRY_ASSIGN(const RowSource source, Examine(load.table()).transform_error(std::bind_front(&FileImporter::Named, this)));
+    TRY_ASSIGN(const RowSource source,
+               Examine(load.table()).transform_error(std::bind_front(&FileImporter::Named, this)));
     uint64_t rows = 0;
     if (!request_.dry_run()) {
       TRY_ASSIGN(rows, load.Finish(source, *snapshot_).transform_error(std::bind_front(&FileImporter::Named, this)));
@@ -112,7 +113,8 @@ class FileImporter {
 
   Result<RowSource> Examine(const pb::Table& table) {
     TRY_ASSIGN(std::string head, file_->Head());
-    if (const std::string encoding = EncodingOf(request_, head); !encoding.empty() && !IsParquet(head) && !IsOrc(head)) {
+    if (const std::string encoding = EncodingOf(request_, head);
+        !encoding.empty() && !IsParquet(head) && !IsOrc(head)) {
       TRY_ASSIGN(const Path folder, NewFolder());
       TRY_ASSIGN(const Path copy, folder.Child("text"));
       TRY(CopyAsUtf8(*file_, encoding, context_.fs, copy, stop_));
@@ -148,7 +150,9 @@ class FileImporter {
     RowSource source;
     TRY_ASSIGN(source.storage, StorageNamed(format == "json" ? "jsonfile" : format));
     TRY_ASSIGN(const pb::StorageFormat stored, FormatOfStorage(source.storage));
-    TRY_ASSIGN(const std::vector<warehouse::Column> found, format == "json" ? FindJsonColumns(*file_, stored, stop_) : ReadColumnarColumns(*file_, format == "orc"));
+    TRY_ASSIGN(const std::vector<warehouse::Column> found, format == "json"
+                                                               ? FindJsonColumns(*file_, stored, stop_)
+                                                               : ReadColumnarColumns(*file_, format == "orc"));
     TRY(TakeColumns(found, request_.types(), source));
     for (size_t i = 0; format == "json" && i < found.size(); ++i) {
       // A string that only looks like a date keeps its spelling.

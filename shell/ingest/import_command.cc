@@ -93,13 +93,26 @@ Result<bool> IsLocalFile(const std::string& path, FileSystem& cluster) {
 
 Result<void> Import(std::span<const std::string> arguments, const CommandEnvironment& environment) {
   std::vector<std::string> words;
-  TRY_ASSIGN(const std::vector<Option> options,
-             ParseOptions(arguments,
-                          {{"help", false, 'h'}, {"dry-run", false}, {"append", false}, {"overwrite", false},
-                           {"stored-as"}, {"type"}, {"format"}, {"encoding"}, {"delimiter"}, {"quote"}, {"escape"},
-                           {"header", false}, {"no-header", false}, {"skip"}, {"skip-footer"}, {"decimal"},
-                           {"date-order"}, {"null"}},
-                          &words));
+  TRY_ASSIGN(const std::vector<Option> options, ParseOptions(arguments,
+                                                             {{"help", false, 'h'},
+                                                              {"dry-run", false},
+                                                              {"append", false},
+                                                              {"overwrite", false},
+                                                              {"stored-as"},
+                                                              {"type"},
+                                                              {"format"},
+                                                              {"encoding"},
+                                                              {"delimiter"},
+                                                              {"quote"},
+                                                              {"escape"},
+                                                              {"header", false},
+                                                              {"no-header", false},
+                                                              {"skip"},
+                                                              {"skip-footer"},
+                                                              {"decimal"},
+                                                              {"date-order"},
+                                                              {"null"}},
+                                                             &words));
   if (std::ranges::contains(options, "help", &Option::name)) return WriteAll(environment.output, kImportUsage);
   if (words.size() != 2) return Fail(Code::kInvalidArgument, "expected a file and a table; try --help");
   pb::IngestRequest request;

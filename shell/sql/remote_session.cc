@@ -72,7 +72,8 @@ void RemoteSession::Remember(const pb::StatementStep::End& end) {
   if (!end.variables().empty()) *state_.mutable_variables() = end.variables();
 }
 
-Result<pb::StatementStep> RemoteSession::Follow(const pb::StatementRequest& request, StatementWatcher& watcher, const StepHandler& handle) {
+Result<pb::StatementStep> RemoteSession::Follow(const pb::StatementRequest& request, StatementWatcher& watcher,
+                                                const StepHandler& handle) {
   Result<pb::StatementStep> step = channel_->Call(hiveql::kRunStatement, request);
   while (step) {
     if (!step->output().empty() || !step->notices().empty() ||

@@ -42,7 +42,8 @@ class RemoteSession {
   Result<void> Attach();
   // Moves the session first, if its worker has stopped or is stopping.
   Result<pb::StatementStep> Submit(const pb::StatementRequest& request, const StepHandler& handle = {});
-  Result<pb::StatementStep> Follow(const pb::StatementRequest& request, StatementWatcher& watcher, const StepHandler& handle);
+  Result<pb::StatementStep> Follow(const pb::StatementRequest& request, StatementWatcher& watcher,
+                                   const StepHandler& handle);
   void Remember(const pb::StatementStep::End& end);
   Result<void> Print(const pb::StatementStep& step) const;
 

@@ -75,7 +75,8 @@ class TableFiller {
       others_.push_back(i);
       other_names.push_back(names_[i]);
     }
-    if (others_.empty() && !target_.allow_insert) return Fail(Code::kInvalidArgument, "--update-key leaves nothing to set");
+    if (others_.empty() && !target_.allow_insert)
+      return Fail(Code::kInvalidArgument, "--update-key leaves nothing to set");
     insert_ = Format("INSERT INTO {} ({}) VALUES ", target_.table, Join(names_, ", "));
     if (!keys_.empty()) upsert_ = database_.UpsertClause(key_names, other_names);
     return {};
@@ -92,7 +93,8 @@ class TableFiller {
       }
     }
     TRY(CheckInterrupt());
-    TRY_ASSIGN(const uint64_t changed, WithContext(database_.Run(std::exchange(statement_, {}), {}), Format("row {}", rows_)));
+    TRY_ASSIGN(const uint64_t changed,
+               WithContext(database_.Run(std::exchange(statement_, {}), {}), Format("row {}", rows_)));
     if (changed == 0) ++unmatched_;
     return {};
   }
@@ -150,8 +152,8 @@ Result<void> ChooseSource(const Arguments& arguments, const RecordFormat& format
   return {};
 }
 
-Result<TableFiller::Target> ChooseTarget(const Arguments& arguments, const std::string& table, ingest::Database& database,
-                                         pb::DatabaseExport& request) {
+Result<TableFiller::Target> ChooseTarget(const Arguments& arguments, const std::string& table,
+                                         ingest::Database& database, pb::DatabaseExport& request) {
   const std::string mode = arguments.Find("update-mode").value_or("updateonly");
   if (mode != "updateonly" && mode != "allowinsert") {
     return Fail(Code::kInvalidArgument, "--update-mode takes updateonly or allowinsert");
@@ -190,7 +192,8 @@ Result<void> ExportRows(const Invocation& invocation) {
     lines += std::exchange(*step.mutable_output(), {});
     return ingest::ReadRowLines(lines, [&](Row line) { return filler.Add(line); });
   };
-  TRY(WithContext(invocation.RunJob(request, take_rows).and_then([&] { return filler.Flush(); }), "nothing was exported"));
+  TRY(WithContext(invocation.RunJob(request, take_rows).and_then([&] { return filler.Flush(); }),
+                  "nothing was exported"));
   TRY(WithContext(database->Execute("COMMIT"), "the commit failed; the table has all of the rows or none"));
   if (filler.unmatched() > 0) {
     invocation.Remark(Format("{} record(s) matched no row; --update-mode allowinsert adds such", filler.unmatched()));

@@ -152,7 +152,8 @@ Error WithRemedy(Error error) {
   if (error.message.contains("'0000-00-00")) {
     error.message += "; add ?zeroDateTimeBehavior=convertToNull to the URL";
   } else if (error.message.contains("does not fit in")) {
-    error.message = error.message.substr(0, error.message.find("; CAST it")) + "; choose its type with --map-column-hive";
+    error.message =
+        error.message.substr(0, error.message.find("; CAST it")) + "; choose its type with --map-column-hive";
   }
   return error;
 }

@@ -53,7 +53,8 @@ Result<RecordFormat> RecordFormat::From(const Arguments& arguments, bool for_inp
 }
 
 RecordFormat RecordFormat::ForWorker() {
-  return {.field_delimiter = '\001', .escape = '\\', .null_string = "\\N", .null_non_string = "\\N", .for_worker = true};
+  return {
+      .field_delimiter = '\001', .escape = '\\', .null_string = "\\N", .null_non_string = "\\N", .for_worker = true};
 }
 
 RecordFormatter::RecordFormatter(const RecordFormat& format, const ingest::DatabaseColumns& columns)
@@ -92,7 +93,8 @@ std::string_view RecordFormatter::Spell(std::string_view value, ValueKind kind) 
   constexpr size_t kWholeSeconds = sizeof("2024-01-31 23:59:59") - 1;
   spelled_.clear();
   if (kind == ValueKind::kText && format_.hive_replacement) {
-    for (const char c : value) c == '\n' || c == '\r' || c == '\001' ? spelled_ += *format_.hive_replacement : spelled_ += c;
+    for (const char c : value)
+      c == '\n' || c == '\r' || c == '\001' ? spelled_ += * format_.hive_replacement : spelled_ += c;
   } else if (kind == ValueKind::kBinary && format_.for_worker) {
     spelled_.resize(((value.size() + 2) / 3 * 4) + 1);
     spelled_.resize(EVP_EncodeBlock(reinterpret_cast<uint8_t*>(spelled_.data()),

@@ -71,7 +71,8 @@ class Selector {
   }
 
   // Conditions go around a query, not into it, so that an OR, a GROUP BY or a LIMIT there keeps its meaning.
-  std::string Query(const std::string& condition, const std::string& outputs = "", std::string_view inside = "1 = 1") const {
+  std::string Query(const std::string& condition, const std::string& outputs = "",
+                    std::string_view inside = "1 = 1") const {
     std::vector<std::string> conditions = filters_;
     if (!condition.empty()) conditions.push_back(Format("({})", condition));
     const std::string inner = WithConditions(query_, Format("({})", inside));
@@ -121,7 +122,8 @@ class Selector {
       TRY_ASSIGN(name, database_.FirstKeyColumn(table_));
     }
     if (name) return FindKey("split-by", *name);
-    if (!may_be_one) return Fail(Code::kInvalidArgument, "there is no primary key to split by; give --split-by or -m 1");
+    if (!may_be_one)
+      return Fail(Code::kInvalidArgument, "there is no primary key to split by; give --split-by or -m 1");
     invocation_.Remark("There is no primary key and no --split-by, so the rows come in one part");
     return std::nullopt;
   }
@@ -142,10 +144,11 @@ class Selector {
     if (key.is_inside) return cuts;
     TRY_ASSIGN(const auto counted, database_.Values(Query(range, Format("COUNT({})", key.sql))));
     const int64_t count = ParseInt(counted.at(0).value_or("")).value_or(0);
-    const std::string sorted = Query(Format("{} IS NOT NULL{}{}", key.sql, range.empty() ? "" : " AND ", range), key.sql);
+    const std::string sorted =
+        Query(Format("{} IS NOT NULL{}{}", key.sql, range.empty() ? "" : " AND ", range), key.sql);
     for (int64_t i = 1; i < std::min(parts, count); ++i) {
-      TRY_ASSIGN(const auto cut,
-                 database_.Values(Format("{} ORDER BY 1 LIMIT 1 OFFSET {}", sorted, count * i / std::min(parts, count))));
+      TRY_ASSIGN(const auto cut, database_.Values(Format("{} ORDER BY 1 LIMIT 1 OFFSET {}", sorted,
+                                                         count * i / std::min(parts, count))));
       if (!cut.empty() && cut[0] && (cuts.empty() || cuts.back() != *cut[0])) cuts.push_back(*cut[0]);
     }
     return cuts;

@@ -123,7 +123,8 @@ constexpr auto kTools = std::to_array<Tool>({{"import", Import},
                                              {"list-databases", ListNames<&ingest::Database::DatabasesQuery>},
                                              {"eval", Evaluate}});
 
-constexpr auto kOtherTools = std::to_array<std::string_view>({"codegen", "import-mainframe", "job", "merge", "metastore"});
+constexpr auto kOtherTools =
+    std::to_array<std::string_view>({"codegen", "import-mainframe", "job", "merge", "metastore"});
 
 }  // namespace
 
