@@ -13,6 +13,7 @@ from pathlib import Path
 def main() -> None:
     package = Path(sys.argv[1])
     shipped = {f"lib/{file.name}" for file in (package / "lib").iterdir()}
+    shipped |= {str(file.relative_to(package)) for file in package.glob("lib/mariadb/plugin/*")}
     shipped |= {f"bin/{file.name}" for file in (package / "libexec").iterdir()}
     index = []
     for file in sorted(Path(os.environ["SKEP_ENV"], "conda-meta").glob("*.json")):

@@ -8,16 +8,21 @@ stage=$build/package/$name
 rm -rf "$stage"
 mkdir -p "$stage"/{bin,lib,libexec,licenses}
 
-for program in skep skepd; do
+for program in skep skepd skep-sqoop; do
     install --strip "$build/bin/$program" "$stage/bin"
     # An RPATH, unlike a RUNPATH, is searched before LD_LIBRARY_PATH.
     patchelf --force-rpath --set-rpath "\$ORIGIN/../lib" "$stage/bin/$program"
 done
 install --strip "$SKEP_ENV/bin/etcd" "$stage/libexec"
 
-ldd "$build"/bin/skep{,d} | awk '$2 == "=>" { print $1, $3 }' | sort -u | while read -r soname file; do
+ldd "$build"/bin/skep{,d,-sqoop} | awk '$2 == "=>" { print $1, $3 }' | sort -u | while read -r soname file; do
     [[ $file == "$SKEP_ENV"/* ]] || continue
     cp --dereference "$file" "$stage/lib/$soname"
+done
+# How MySQL and MariaDB check passwords, beyond their oldest way.
+for plugin in caching_sha2_password sha256_password client_ed25519; do
+    install -D -t "$stage/lib/mariadb/plugin" "$SKEP_ENV/lib/mariadb/plugin/$plugin.so"
+    patchelf --force-rpath --set-rpath "\$ORIGIN/../.." "$stage/lib/mariadb/plugin/$plugin.so"
 done
 python tools/licenses.py "$stage"
 
