@@ -17,6 +17,7 @@ set(links_common skep_common)
 set(links_namenode skep_namenode)
 set(links_datanode skep_datanode)
 set(links_code skep_client)
+set(links_jobs skep_client)
 set(links_commands skep_client)
 set(links_faults skep_client)
 set(links_gateway_hdfs skep_client)
@@ -42,6 +43,9 @@ foreach(folder IN LISTS folders)
   skep_program(${folder}_test PCH test SOURCES ${sources} LINKS harness ${links_${folder}})
   gtest_discover_tests(${folder}_test TEST_PREFIX ${folder}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endforeach()
+
+skep_job(jobs/programs/first_values.cc)
+add_dependencies(jobs_test first_values flatten_xml sort_lines word_count)
 
 # Preloaded into servers, to record what they synced.
 add_library(sync_ledger MODULE faults/sync_ledger.cc)
