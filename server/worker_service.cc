@@ -25,7 +25,11 @@ class WorkerService : public Service {
   WorkerService(DataDir dir, const Secret& secret) : dir_(std::move(dir)), server_(secret) {}
 
   ~WorkerService() override {
-    if (joined_) worker_->Leave();
+    if (joined_) {
+      worker_->Withdraw();
+      sessions_->Drain(worker_->drain_time());
+      worker_->Leave();
+    }
     server_.Stop();
   }
 
