@@ -5,6 +5,7 @@
 #include "client/location.h"
 #include "common/cluster_settings.h"
 #include "common/gateway_methods.h"
+#include "common/login.h"
 #include "gateway/core/connection_server.h"
 #include "gateway/hdfs/calls.h"
 #include "gateway/hdfs/rpc_connection.h"
@@ -22,26 +23,28 @@ hdfs::CallTable AllCalls() {
   return calls;
 }
 
-// So that other machines take paths with this address for the cluster's own. A failure only delays that.
-void Announce(Gate& gate, const std::string& address) {
-  pb::GatewaysRequest request;
-  request.set_own_address(address);
-  if (const auto files = gate.FilesOf(Identity::Service())) std::ignore = (*files)->Call(nn::kGateways, request);
-}
-
 class HdfsFront final : public Front {
  public:
-  HdfsFront(Gate& gate, Listener listener, bool networked)
-      : leases_(gate), server_("hdfs", std::move(listener.fd), [this, &gate](int socket) {
-          return hdfs::ServeRpcConnection(socket, gate, calls_, leases_);
-        }) {
-    if (!networked) return;
-    const std::string address = Location::Parse(gate.urls().at("hdfs"))->authority;
-    announcer_.emplace(std::chrono::seconds(1), [&gate, address] { Announce(gate, address); }).Wake();
+  HdfsFront(Gate& gate, Fd listener)
+      : namenode_(NamenodeResolver(gate.config(), gate.secret(), Identity::Service())),
+        leases_(gate.secret(), namenode_),
+        server_("hdfs", std::move(listener),
+                [this, &gate](int socket) { return hdfs::ServeRpcConnection(socket, gate, calls_, leases_); }) {}
+  // A periodic call may be waiting for a namenode that is down.
+  ~HdfsFront() override { namenode_.Close(); }
+
+  // So that other machines take paths with this address for the cluster's own. A failure only delays that.
+  void KeepAnnouncing(const std::string& address) {
+    pb::GatewaysRequest request;
+    request.set_own_address(address);
+    announcer_.emplace(std::chrono::seconds(1),
+                       [this, request] { std::ignore = namenode_.Call(nn::kGateways, request); });
+    announcer_->Wake();
   }
 
  private:
   const hdfs::CallTable calls_ = AllCalls();
+  rpc::Channel namenode_;
   hdfs::LeaseKeeper leases_;
   ConnectionServer server_;
   std::optional<PeriodicTask> announcer_;
@@ -51,7 +54,9 @@ class HdfsFront final : public Front {
 
 Result<std::unique_ptr<Front>> StartHdfs(Gate& gate, Listener listener) {
   TRY_ASSIGN(const ClusterSettings settings, ClusterSettings::Read(gate.config()));
-  return std::make_unique<HdfsFront>(gate, std::move(listener), !settings.namenodes.empty());
+  auto front = std::make_unique<HdfsFront>(gate, std::move(listener.fd));
+  if (!settings.namenodes.empty()) front->KeepAnnouncing(Location::Parse(gate.urls().at("hdfs"))->authority);
+  return front;
 }
 
 }  // namespace skep::gateway

@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "common/namenode_methods.h"
+
 namespace skep::gateway::hdfs {
 namespace {
 
@@ -18,10 +20,11 @@ uint64_t LeaseOf(const Secret& secret, std::string_view user, std::string_view c
 
 }  // namespace
 
-LeaseKeeper::LeaseKeeper(Gate& gate) : gate_(gate), task_(kRenewalPoll, [this] { RenewIfDue(); }) {}
+LeaseKeeper::LeaseKeeper(const Secret& secret, rpc::Channel& namenode)
+    : secret_(secret), namenode_(namenode), task_(kRenewalPoll, [this] { RenewIfDue(); }) {}
 
-Result<uint64_t> LeaseKeeper::Keep(FileSystem& files, std::string_view client) {
-  const uint64_t lease = LeaseOf(gate_.secret(), files.user(), client);
+Result<uint64_t> LeaseKeeper::Keep(std::string_view user, std::string_view client) {
+  const uint64_t lease = LeaseOf(secret_, user, client);
   {
     const std::scoped_lock lock(mutex_);
     if (const auto kept = last_heard_.find(lease); kept != last_heard_.end()) {
@@ -32,7 +35,7 @@ Result<uint64_t> LeaseKeeper::Keep(FileSystem& files, std::string_view client) {
   // It may be about to lapse, from the last time that this client wrote.
   pb::RenewLeasesRequest request;
   request.add_leases(lease);
-  TRY(files.Call(nn::kRenewLeases, request));
+  TRY(namenode_.Call(nn::kRenewLeases, request));
   const std::scoped_lock lock(mutex_);
   last_heard_[lease] = Clock::now();
   return lease;
@@ -48,9 +51,7 @@ void LeaseKeeper::RenewIfDue() {
     for (const auto& [lease, heard] : last_heard_) request.add_leases(lease);
   }
   if (request.leases().empty()) return;
-  const auto reply = gate_.FilesOf(Identity::Service()).and_then([&](const std::shared_ptr<FileSystem>& files) {
-    return files->Call(nn::kRenewLeases, request);
-  });
+  const auto reply = namenode_.Call(nn::kRenewLeases, request);
   if (reply) due_ = now + std::chrono::milliseconds(reply->renew_after_ms());
 }
 

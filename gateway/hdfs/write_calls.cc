@@ -13,7 +13,7 @@ constexpr uint32_t kCreateFlag = 1;
 constexpr uint32_t kOverwriteFlag = 2;
 
 Result<pb::WriteHandle> HandleOf(const Caller& caller, std::string_view client, uint64_t inode) {
-  TRY_ASSIGN(const uint64_t lease, caller.leases.Keep(caller.files, client));
+  TRY_ASSIGN(const uint64_t lease, caller.leases.Keep(caller.files.user(), client));
   pb::WriteHandle handle;
   handle.set_inode(inode);
   handle.set_lease(lease);
@@ -30,7 +30,7 @@ Result<hadoop::StatusReply> Create(const Caller& caller, const hadoop::CreateReq
   if (!request.erasure_coding().empty()) return Fail(Code::kUnsupported, "Skep does not support erasure coding");
   TRY_ASSIGN(const Path path, Path::Parse(request.path()));
   if ((request.flags() & kCreateFlag) == 0) TRY(caller.files.Stat(path));
-  TRY_ASSIGN(const uint64_t lease, caller.leases.Keep(caller.files, request.client()));
+  TRY_ASSIGN(const uint64_t lease, caller.leases.Keep(caller.files.user(), request.client()));
   pb::CreateRequest create;
   create.set_path(path.str());
   *create.mutable_mode() = NewModeOf(request.masked(), request.unmasked());
@@ -46,7 +46,7 @@ Result<hadoop::StatusReply> Create(const Caller& caller, const hadoop::CreateReq
 }
 
 Result<hadoop::AppendReply> Append(const Caller& caller, const hadoop::AppendRequest& request) {
-  TRY_ASSIGN(const uint64_t lease, caller.leases.Keep(caller.files, request.client()));
+  TRY_ASSIGN(const uint64_t lease, caller.leases.Keep(caller.files.user(), request.client()));
   pb::AppendRequest append;
   append.set_path(request.path());
   append.set_lease(lease);
@@ -85,7 +85,7 @@ Result<hadoop::Nothing> Fsync(const Caller& caller, const hadoop::FsyncRequest& 
 }
 
 Result<hadoop::Nothing> RenewLease(const Caller& caller, const hadoop::RenewLeaseRequest& request) {
-  return NothingOf(caller.leases.Keep(caller.files, request.client()));
+  return NothingOf(caller.leases.Keep(caller.files.user(), request.client()));
 }
 
 Result<hadoop::BoolReply> RecoverLease(const Caller& caller, const hadoop::PathRequest& request) {

@@ -147,6 +147,38 @@ TEST_F(OtherCluster, DISABLED_DistcpCopiesOnlyWhatDiffers) {
   EXPECT_THAT(Distcp({"-delete", url_ + "/data", "/new"}), HasSubstr("Illegal option -delete"));
 }
 
+TEST(OwnAddresses, IncludeAGatewayOnAnotherMachine) {
+  const std::string namenode = ListenTcp(0).value().address;
+  const std::string config =
+      Format("[cluster]\nnamenodes = [\"{}\"]\n[namenode]\nport = {}\n", namenode, SplitAddress(namenode)->port);
+  ASSERT_OK_ASSIGN(const auto cluster, MiniCluster::Start({.config = config, .gateway = true}));
+  const std::string url = "hdfs://" + cluster->GatewayAddress("hdfs");
+  // Without its record, only the namenode knows of it.
+  const std::filesystem::path record = cluster->config().run_dir() / "gateway-1.server";
+  const std::filesystem::path hidden = cluster->scratch().path() / "record";
+  std::filesystem::rename(record, hidden);
+  EXPECT_TRUE(Eventually([&] { return test::Run(*cluster, {"fs", "-touchz", url + "/tmp/f"}).empty(); }));
+  std::filesystem::rename(hidden, record);
+}
+
+// The steps of docs/migration.md.
+TEST(Migration, MovesAPartitionedTable) {
+  ASSERT_OK_ASSIGN(const auto old, MiniCluster::Start({.workers = 1, .gateway = true}));
+  ASSERT_OK_ASSIGN(const auto fresh, MiniCluster::Start({.workers = 1}));
+  const std::string warehouse = "/user/hive/warehouse";
+  const std::string source = "hdfs://" + old->GatewayAddress("hdfs") + warehouse;
+  ASSERT_OK(
+      old->Sql("CREATE TABLE orders (id INT) PARTITIONED BY (day STRING) STORED AS ORC;"
+               "INSERT INTO orders PARTITION (day = 'a:b') VALUES (1);"
+               "INSERT INTO orders PARTITION (day = 'c') VALUES (2), (3)"));
+  ASSERT_OK_ASSIGN(const std::string ddl, old->Sql("SHOW CREATE TABLE orders"));
+  ASSERT_EQ(test::Run(*fresh, {"fs", "-cp", "-p", source + "/*", warehouse}), "");
+  ASSERT_OK(fresh->Sql(ddl + "; MSCK REPAIR TABLE orders"));
+  EXPECT_EQ(fresh->Sql("SELECT * FROM orders ORDER BY id"), "1\ta:b\n2\tc\n3\tc\n");
+  EXPECT_THAT(test::Run(*fresh, {"sql", "-e", Format("CREATE EXTERNAL TABLE t (n INT) LOCATION '{}'", source)}),
+              HasSubstr("is another cluster"));
+}
+
 TEST_F(OtherCluster, AServerOfAnotherKindIsNamed) {
   ASSERT_OK_ASSIGN(const Listener listener, ListenTcp(0));
   const std::jthread server([&] {

@@ -173,7 +173,8 @@ public class ClientChecks {
 
   static void aSpareTakesADeadDatanodesPlace() throws Exception {
     for (int place = 0; place < 3; place++) {
-      FSDataOutputStream out = connect("dfs.client.block.write.replace-datanode-on-failure.best-effort", "false").create(at("f"));
+      FileSystem strict = connect("dfs.client.block.write.replace-datanode-on-failure.best-effort", "false");
+      FSDataOutputStream out = strict.create(at("f"));
       out.write(DATA, 0, 600_001);
       out.hflush();
       List<DatanodeInfo> before = pipeline(out);
@@ -226,17 +227,6 @@ public class ClientChecks {
     restart();
   }
 
-  static void aWriterOutlivesTheGateway() throws Exception {
-    FSDataOutputStream out = connect("dfs.client.retry.policy.enabled", "true", "dfs.client.retry.policy.spec", "100,50").create(at("f"));
-    out.write(DATA, 0, 1000);
-    out.hflush();
-    kill(FileSystem.getDefaultUri(fs.getConf()).getAuthority());
-    restart();
-    out.write(DATA, 1000, DATA.length - 1000);
-    out.close();
-    holds(at("f"), DATA.length);
-  }
-
   static void checksumsAreThoseOfHdfs() throws Exception {
     int length = 70_000;
     Files.write(java.nio.file.Path.of("short"), Arrays.copyOf(DATA, length));
@@ -249,7 +239,8 @@ public class ClientChecks {
     for (Path file : List.of(put("f", length), at("native"))) {
       same("MD5-of-0MD5-of-512CRC32C:" + expected, fs.getFileChecksum(file).toString());
     }
-    FileChecksum composite = connect("dfs.checksum.combine.mode", "COMPOSITE_CRC").getFileChecksum(put("big", DATA.length));
+    fs = connect("dfs.checksum.combine.mode", "COMPOSITE_CRC");
+    FileChecksum composite = fs.getFileChecksum(put("big", DATA.length));
     same(crc(0, DATA.length), ByteBuffer.wrap(composite.getBytes()).getInt());
   }
 
@@ -291,6 +282,24 @@ public class ClientChecks {
     same(true, fs.delete(at("d"), true));
   }
 
+  static void fileContextCommitsACheckpoint() throws Exception {
+    FileContext context = FileContext.getFileContext(fs.getConf());
+    context.setUMask(new FsPermission("077"));
+    for (int length : new int[] {10, 20}) {
+      try (FSDataOutputStream out =
+          context.create(at("d/temporary"), EnumSet.of(CreateFlag.CREATE), Options.CreateOpts.createParent())) {
+        out.write(DATA, 0, length);
+      }
+      context.rename(at("d/temporary"), at("d/offsets"), Options.Rename.OVERWRITE);
+    }
+    holds(at("d/offsets"), 20);
+    same("rwx------", context.getFileStatus(at("d")).getPermission().toString());
+    same("rw-------", context.getFileLinkStatus(at("d/offsets")).getPermission().toString());
+    fails("FileNotFoundException", () -> context.create(at("missing"), EnumSet.of(CreateFlag.OVERWRITE)));
+    PathHandle handle = fs.getPathHandle(fs.getFileStatus(at("d/offsets")));
+    try (FSDataInputStream in = fs.open(handle)) { same(20, in.available()); }
+  }
+
   static void errorsHaveTheirJavaClasses() throws Exception {
     Path file = put("f", 1);
     fails("FileNotFoundException", () -> fs.open(at("missing")));
@@ -320,6 +329,19 @@ public class ClientChecks {
     } finally {
       fs.setSafeMode(SafeModeAction.LEAVE);
     }
+  }
+
+  // The last, since it breaks the connection that the others share.
+  static void aWriterOutlivesTheGateway() throws Exception {
+    fs = connect("dfs.client.retry.policy.enabled", "true", "dfs.client.retry.policy.spec", "100,50");
+    FSDataOutputStream out = fs.create(at("f"));
+    out.write(DATA, 0, 1000);
+    out.hflush();
+    kill(FileSystem.getDefaultUri(fs.getConf()).getAuthority());
+    restart();
+    out.write(DATA, 1000, DATA.length - 1000);
+    out.close();
+    holds(at("f"), DATA.length);
   }
 
   public static void main(String[] names) throws Exception {

@@ -25,8 +25,9 @@ public class ShellServer {
   static int run(String user, String[] words) throws Exception {
     UserGroupInformation caller =
         user.isEmpty() ? UserGroupInformation.getLoginUser() : UserGroupInformation.createRemoteUser(user);
+    PrivilegedExceptionAction<Integer> command = () -> ToolRunner.run(new Configuration(), new FsShell(), words);
     try {
-      return caller.doAs((PrivilegedExceptionAction<Integer>) () -> ToolRunner.run(new Configuration(), new FsShell(), words));
+      return caller.doAs(command);
     } finally {
       FileSystem.closeAll();
     }
