@@ -17,6 +17,11 @@ pkg_check_modules(hwy REQUIRED IMPORTED_TARGET libhwy-contrib libhwy)
 pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
 pkg_check_modules(rocksdb REQUIRED IMPORTED_TARGET rocksdb)
 
+# Where a package has it, and so where skepd looks for it.
+find_program(ETCD etcd REQUIRED)
+file(MAKE_DIRECTORY ${CMAKE_BINARY_DIR}/libexec)
+file(CREATE_LINK ${ETCD} ${CMAKE_BINARY_DIR}/libexec/etcd SYMBOLIC)
+
 # Abseil's ABI depends on NDEBUG, so every build defines it and our checks are CHECK, not assert.
 add_compile_definitions(NDEBUG PROTOBUF_USE_DLLS)
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers -Wno-missing-designated-field-initializers
@@ -33,7 +38,7 @@ skep_precompiled_header(arrow)
 skep_library(common PCH core
              LINKS protobuf::libprotobuf OpenSSL::SSL spdlog::spdlog PkgConfig::isal pcre2-8 xxhash)
 skep_library(client PCH core LINKS skep_common bz2 lz4 snappy z zstd)
-skep_library(namenode PCH core LINKS skep_client PkgConfig::rocksdb)
+skep_library(namenode PCH core LINKS skep_client PkgConfig::rocksdb grpc++ grpc gpr)
 skep_library(datanode PCH core LINKS skep_common)
 skep_library(fuse PCH core LINKS skep_client fuse3)
 skep_library(warehouse PCH arrow LINKS skep_client PkgConfig::arrow PkgConfig::hwy iconv simdjson)

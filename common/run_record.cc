@@ -99,6 +99,11 @@ Result<void> RunRecord::Publish(std::string_view address, const std::filesystem:
   return {};
 }
 
+Result<void> RunRecord::KeepAcrossExec() const {
+  if (::fcntl(file_.get(), F_SETFD, 0) != 0) return FailErrno("keep the run record");
+  return {};
+}
+
 Result<std::optional<RunningServer>> FindServer(const Config& config, std::string_view name) {
   {
     const std::scoped_lock lock(Own().mutex);

@@ -42,6 +42,8 @@ class RunRecord {
   int last_port() const;
   const Urls& last_urls() const { return last_.urls; }
   Result<void> Publish(std::string_view address, const std::filesystem::path& dir, const Urls& urls = {});
+  // Leaves the claim to the program that this process is about to become.
+  Result<void> KeepAcrossExec() const;
 
  private:
   RunRecord() = default;

@@ -9,12 +9,6 @@ namespace {
 
 using Call = rpc::CallContext;
 
-Result<void> RequireService(const Identity& caller) {
-  if (caller.service) return {};
-  return Fail(Code::kPermissionDenied, "Access denied for user {}. Only the cluster's servers may call this",
-              caller.user);
-}
-
 Result<pb::RegisterDatanodeReply> Register(const State& state, const Call& call,
                                            const pb::RegisterDatanodeRequest& request) {
   TRY(RequireService(call.identity()));
@@ -57,6 +51,12 @@ void HandleAction(rpc::Server& server, rpc::Method<Request, pb::Empty> method, A
 }
 
 }  // namespace
+
+Result<void> RequireService(const Identity& caller) {
+  if (caller.service) return {};
+  return Fail(Code::kPermissionDenied, "Access denied for user {}. Only the cluster's servers may call this",
+              caller.user);
+}
 
 void HandleServers(rpc::Server& server, const State& state, Upkeep& upkeep, Workers& workers) {
   server.Handle(nn::kRegisterDatanode, [&state](const Call& call, const pb::RegisterDatanodeRequest& request) {

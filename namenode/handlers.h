@@ -8,6 +8,8 @@
 // These only check who calls, and forward. What they are given must outlive the server's serving.
 namespace skep::namenode {
 
+Result<void> RequireService(const Identity& caller);
+
 void HandleClients(rpc::Server& server, const State& state);
 void HandleServers(rpc::Server& server, const State& state, Upkeep& upkeep, Workers& workers);
 void HandleOperators(rpc::Server& server, const State& state, Balancer& balancer);

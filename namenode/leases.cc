@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "common/lost_pin.h"
+
 namespace skep::namenode {
 
 Leases::Leases(const Store& store, std::chrono::milliseconds period, bool fresh)
@@ -69,9 +71,7 @@ Result<std::shared_ptr<const Snapshot>> Leases::SnapshotOf(uint64_t pin) const {
   if (pin == 0) return store_.Latest();
   const std::scoped_lock lock(mutex_);
   const auto found = pins_.find(pin);
-  if (found == pins_.end() || !found->second.snapshot) {
-    return Fail(Code::kConflict, "the snapshot is gone: its lease lapsed, or the namenode restarted");
-  }
+  if (found == pins_.end() || !found->second.snapshot) return std::unexpected(LostPin());
   return found->second.snapshot;
 }
 

@@ -2,12 +2,16 @@
 
 #include "client/file_system.h"
 #include "client/trash.h"
+#include "common/cluster_settings.h"
+#include "common/ha_methods.h"
 #include "common/log.h"
 #include "common/login.h"
-#include "namenode/blocks/block_table.h"
+#include "common/tls.h"
+#include "namenode/active_namenode.h"
 #include "namenode/data_folder.h"
-#include "namenode/handlers.h"
-#include "namenode/ops/mutations.h"
+#include "namenode/etcd/local_member.h"
+#include "namenode/ha/batch.h"
+#include "namenode/ha/contender.h"
 
 namespace skep::namenode {
 namespace {
@@ -15,48 +19,72 @@ namespace {
 // Often, so that a cluster that never runs for long still empties its trash.
 constexpr int kHeartbeatsBetweenTrashSweeps = 60;
 
+void HandleHaCallsAlone(rpc::Server& server) {
+  server.Handle(nn::kHaStatus, [](const rpc::CallContext&, const pb::Empty&) {
+    pb::HaStatus status;
+    status.set_state(pb::HaStatus::ACTIVE);
+    return status;
+  });
+  server.Handle(nn::kHaTransition, [](const rpc::CallContext&, const pb::HaTransition& request) -> Result<pb::Empty> {
+    if (request.state() == pb::HaStatus::ACTIVE) return pb::Empty();
+    return Fail(Code::kFailedPrecondition, "HA for namenode is not enabled: this is the cluster's only one");
+  });
+}
+
 class Namenode : public Service {
  public:
   Namenode(ServiceOptions service, const Options& options, DataFolder folder)
       : service_(std::move(service)), options_(options), folder_(std::move(folder)) {}
 
-  std::string address() const override { return server_.address(); }
+  std::string address() const override { return address_; }
 
   Result<void> Start(const Binding& binding) {
-    TRY(committer_.Run([this](Txn& txn) -> Result<void> {
-      if (txn.counters().last_inode() == 0) {
-        if (!folder_.dir.needs_format()) {
-          return Fail(Code::kCorrupt, "the database in {} has lost its namespace", service_.dir.native());
-        }
-        TRY(FormatNamespace(txn));
-      }
-      return StartEpoch(txn);
-    }));
-    if (folder_.dir.needs_format()) TRY(folder_.dir.FinishFormat());
-    TRY(datanodes_.Load());
-    upkeep_.emplace(state_);
-    HandleClients(server_, state_);
-    HandleServers(server_, state_, *upkeep_, workers_);
-    HandleOperators(server_, state_, upkeep_->balancer());
-    TRY(server_.Start(binding));
-    TRY_ASSIGN(login_, LoginServer::Start(service_.config, service_.secret, server_.address()));
+    TRY_ASSIGN(ClusterSettings cluster, ClusterSettings::Read(service_.config));
+    if (cluster.etcd.empty()) cluster.etcd = etcd::FindLocalMember(service_.config);
+    TRY(cluster.etcd.empty() ? ServeAlone(binding, cluster) : Contend(binding, cluster));
+    TRY_ASSIGN(login_, LoginServer::Start(service_.config, service_.secret, address_, service_.name));
     trash_sweeper_.emplace(kHeartbeatsBetweenTrashSweeps * options_.heartbeat, [this] {
       if (const auto swept = SweepTrash(); !swept) LogWarning("emptying the trash: {}", swept.error().message);
     });
     return {};
   }
 
-  // Queued mutations use the parts that are destroyed before the committer.
-  ~Namenode() override {
-    trash_sweeper_.reset();
-    login_.reset();
-    server_.Stop();
-    upkeep_.reset();
-    (void)committer_.Run([](Txn&) { return Result<void>(); });
+ private:
+  Result<void> ServeAlone(const Binding& binding, const ClusterSettings& cluster) {
+    if (service_.name != "namenode" || cluster.namenodes.size() > 1) {
+      return Fail(Code::kFailedPrecondition,
+                  "several namenodes need etcd: list its members under [cluster] etcd, or use "
+                  "`skep cluster start --namenodes N`");
+    }
+    TRY_ASSIGN(const auto position, PositionOf(*folder_.store));
+    if (position) {
+      return Fail(Code::kFailedPrecondition,
+                  "{} follows a journal in etcd, and may lack its last changes. To run one namenode without etcd, "
+                  "restore a backup from `skep dfsadmin -backup`",
+                  service_.dir.native());
+    }
+    const bool fresh = !folder_.has_namespace();
+    TRY(folder_.FormatIfNew());
+    ActiveNamenode& sole = sole_.emplace(service_, options_, *folder_.store, journal_.emplace(*folder_.store), fresh);
+    TRY(sole.Prepare());
+    HandleHaCallsAlone(sole.server());
+    TRY(sole.server().Start(binding));
+    address_ = sole.server().address();
+    return {};
   }
 
- private:
+  Result<void> Contend(const Binding& binding, const ClusterSettings& cluster) {
+    const std::filesystem::path home = service_.config.home();
+    TRY_ASSIGN(auto etcd,
+               etcd::Client::Open(cluster.etcd, {home / kAuthorityFile, home / kCertificateFile, home / kKeyFile}));
+    Contender& contender = contender_.emplace(service_, options_, binding, folder_, std::move(etcd));
+    TRY(contender.Start(cluster.namenodes));
+    address_ = contender.address();
+    return {};
+  }
+
   Result<void> SweepTrash() const {
+    if (contender_ && contender_->status().state() != pb::HaStatus::ACTIVE) return {};
     TRY_ASSIGN(const auto fs, FileSystem::Connect(service_.config, service_.secret, Identity::Service()));
     return SweepAllTrash(*fs, std::chrono::ceil<std::chrono::minutes>(options_.trash_retention));
   }
@@ -64,20 +92,11 @@ class Namenode : public Service {
   const ServiceOptions service_;
   const Options options_;
   DataFolder folder_;
-  Store& store_ = *folder_.store;
-  LocalJournal journal_{store_};
-  Committer committer_{store_, journal_};
-  Datanodes datanodes_{options_, store_, committer_};
-  Leases leases_{store_, options_.lease, folder_.dir.needs_format()};
-  Workers workers_;
-  const State state_{.options = options_,
-                     .secret = service_.secret,
-                     .store = store_,
-                     .committer = committer_,
-                     .datanodes = datanodes_,
-                     .leases = leases_};
-  std::optional<Upkeep> upkeep_;
-  rpc::Server server_{service_.secret};
+  std::string address_;
+  // Either the first two, or the third.
+  std::optional<LocalJournal> journal_;
+  std::optional<ActiveNamenode> sole_;
+  std::optional<Contender> contender_;
   std::unique_ptr<LoginServer> login_;
   std::optional<PeriodicTask> trash_sweeper_;
 };

@@ -13,6 +13,8 @@ Result<Options> Options::Read(ConfigSection section) {
   options.dead_after = section.Duration("dead_after", options.dead_after);
   options.lease = section.Duration("lease", options.lease);
   options.trash_retention = section.Duration("trash_retention", options.trash_retention);
+  options.failover_after = section.Duration("failover_after", options.failover_after);
+  options.journal_limit = section.Size("journal_limit", options.journal_limit, 1 << 20);
   TRY(section.Finish());
   TRY(WithContext(CheckBlockSize(options.block_size), "[namenode]"));
   if (options.heartbeat < std::chrono::milliseconds(10) || options.dead_after < 3 * options.heartbeat) {
@@ -23,6 +25,9 @@ Result<Options> Options::Read(ConfigSection section) {
   }
   if (options.trash_retention < std::chrono::minutes(1)) {
     return Fail(Code::kInvalidArgument, "[namenode] trash_retention must be at least 1m");
+  }
+  if (options.failover_after < std::chrono::seconds(2) || options.failover_after > std::chrono::seconds(20)) {
+    return Fail(Code::kInvalidArgument, "[namenode] failover_after must be from 2s to 20s");
   }
   return options;
 }

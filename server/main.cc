@@ -21,6 +21,7 @@
 #include "datanode/datanode.h"
 #include "gateway/gateway.h"
 #include "namenode/namenode.h"
+#include "server/etcd_launcher.h"
 #include "server/systemd.h"
 #include "server/worker_service.h"
 
@@ -31,6 +32,7 @@ constexpr std::string_view kUsage =
     R"(Usage: skepd namenode|datanode|worker|gateway [--config FILE] [--name NAME] [--dir DIR]
 
 Runs one server in the foreground until SIGTERM, logging to stderr. Start the namenode first.
+`skepd etcd` is what `skep cluster start --namenodes N` runs: an etcd that only this machine can reach.
 
   --config FILE   default $SKEP_HOME/skep.toml; its folder is the cluster's home
   --name NAME     for several of a role in one home: datanode-2, worker-b; default ROLE-1
@@ -46,7 +48,8 @@ struct Role {
 constexpr auto kRoles = std::to_array<Role>({{"namenode", namenode::StartNamenode},
                                              {"datanode", datanode::StartDatanode},
                                              {"worker", StartWorker},
-                                             {"gateway", gateway::StartGateway}});
+                                             {"gateway", gateway::StartGateway},
+                                             {"etcd", nullptr}});
 
 struct Invocation {
   const Role* role = nullptr;
@@ -60,14 +63,14 @@ Result<void> Parse(std::span<const std::string> arguments, Invocation& invocatio
   const std::string role = arguments.empty() ? "" : arguments.front();
   invocation.role = std::ranges::find(kRoles, role, &Role::name);
   if (invocation.role == kRoles.end()) return Fail(Code::kInvalidArgument, "expected a role\n{}", Trim(kUsage));
-  invocation.name = role == "namenode" ? role : role + "-1";
+  invocation.name = role == "namenode" || role == "etcd" ? role : role + "-1";
   TRY_ASSIGN(const auto options, ParseOptions(arguments.subspan(1), {{"config"}, {"name"}, {"dir"}, {"report-fd"}}));
   for (const auto& [option, value] : options) {
     if (option == "config") invocation.config_file = value;
     if (option == "dir") invocation.dir = value;
     if (option == "report-fd") invocation.report.Reset(static_cast<int>(ParseInt(value).value_or(-1)));
     if (option != "name" || value == invocation.name) continue;
-    if (role == "namenode") return Fail(Code::kUnsupported, "a home has one namenode, and its name is namenode");
+    if (role == "etcd") return Fail(Code::kUnsupported, "a home has one etcd, and its name is etcd");
     if (!value.starts_with(role + '-') || value.contains('/') || value.size() > 64) {
       return Fail(Code::kInvalidArgument, "--name must be like {}-2, with no slash and at most 64 bytes", role);
     }
@@ -76,11 +79,11 @@ Result<void> Parse(std::span<const std::string> arguments, Invocation& invocatio
   return {};
 }
 
-// A namenode with no data yet founds the cluster.
+// The first namenode, with no data yet, founds the cluster.
 Result<Secret> LoadSecret(const Config& config, const Invocation& invocation, const std::filesystem::path& dir) {
   Result<Secret> secret = Secret::Load(config.key_file());
   if (!HasCode(secret, Code::kNotFound)) return secret;
-  if (invocation.role->name != "namenode") return WithContext(std::move(secret), "start the namenode first");
+  if (invocation.name != "namenode") return WithContext(std::move(secret), "start the namenode first");
   if (::access((dir / "VERSION").c_str(), F_OK) == 0) {
     return Fail(Code::kFailedPrecondition, "{} belongs to another cluster, or this one's {} is lost", dir.native(),
                 config.key_file().native());
@@ -119,6 +122,7 @@ Result<void> Serve(std::span<const std::string> arguments, Invocation& invocatio
              invocation.config_file.empty() ? Config::FromEnvironment() : Config::FromFile(invocation.config_file));
   TRY_ASSIGN(RunRecord record, RunRecord::Claim(config, invocation.name));
   ::umask(077);
+  if (invocation.name == "etcd") return BecomeEtcd(config, record, owner, invocation.report);
   const std::filesystem::path dir =
       invocation.dir.empty() ? config.home() / "data" / invocation.name : std::filesystem::absolute(invocation.dir);
   TRY_ASSIGN(Secret secret, LoadSecret(config, invocation, dir));

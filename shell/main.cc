@@ -41,6 +41,7 @@ constexpr std::string_view kUsage = R"(Usage: skep COMMAND [ARGUMENTS]
   cluster   the local cluster           skep cluster start --datanodes 3
   fsck      the health of files         skep fsck /
   dfsadmin  the cluster's state         skep dfsadmin -report
+  haadmin   which namenode is active    skep haadmin -getAllServiceState
   balancer  evens out the datanodes     skep balancer
   token     tokens for users            skep token issue ada --out ada.token
   bench fs  times the file system
@@ -94,6 +95,7 @@ constexpr auto kCommands = std::to_array<Command>({{"fs", RunFsCommand},
                                                    {"token", RunToken},
                                                    {"fsck", RunFsck},
                                                    {"dfsadmin", RunDfsAdmin},
+                                                   {"haadmin", RunHaAdmin},
                                                    {"balancer", RunBalancer},
                                                    {"bench", RunBench}});
 

@@ -1,5 +1,6 @@
 #include "hiveql/statements/execute.h"
 
+#include "common/lost_pin.h"
 #include "hiveql/statements/listing.h"
 #include "hiveql/statements/statements.h"
 
@@ -24,7 +25,10 @@ Result<void> Run(const ast::Explain& explain, StatementContext& context) {
 }  // namespace
 
 Result<void> Execute(const ast::Statement& statement, StatementContext& context) {
-  return std::visit([&](const auto& node) { return Run(node, context); }, statement.node);
+  const auto run = [&] { return std::visit([&](const auto& node) { return Run(node, context); }, statement.node); };
+  // A statement reads no snapshot after it has committed or sent rows, so one that has lost its own has had no effect.
+  // LOAD repeats only what follows its upload, which may have emptied a pipe.
+  return std::holds_alternative<ast::Load>(statement.node) ? run() : RepeatOnLostPin(run);
 }
 
 }  // namespace skep::hiveql

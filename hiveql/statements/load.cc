@@ -3,6 +3,7 @@
 #include "client/glob.h"
 #include "client/location.h"
 #include "common/fault.h"
+#include "common/lost_pin.h"
 #include "common/threads.h"
 #include "hiveql/statements/resolve.h"
 #include "hiveql/statements/rewrite.h"
@@ -112,29 +113,8 @@ Result<void> LoadIntoBuckets(Delivery delivery, const std::string& name, std::sp
   });
 }
 
-}  // namespace
-
-Result<void> Run(const ast::Load& load, StatementContext& context) {
-  const Position& position = load.table.position;
-  TRY_ASSIGN(Snapshot began, OpenSnapshot(context));
-  Delivery delivery;
-  delivery.overwrite = load.overwrite;
-  TRY_ASSIGN(delivery.table, ResolveTable(load.table, began, context));
-  TRY_ASSIGN(const std::string name, ResolvePartitionName(load.partition, delivery.table, position));
-  TRY(At(position, warehouse::RequireWriter(context.fs, delivery.table)));
-
-  TRY_ASSIGN(const Location location, Location::Parse(load.path));
-  std::optional<Scratch> inbox;
-  std::vector<Path> matches;
-  if (load.local || location.IsLocal()) {
-    TRY_ASSIGN(Scratch scratch, context.fs.CreateScratch());
-    matches.push_back(inbox.emplace(std::move(scratch)).path());
-    TRY(context.client.Upload(load.path, inbox->path()));
-    delivery.uploaded = true;
-    TRY(FaultPoint("warehouse.uploaded"));
-  } else {
-    TRY_ASSIGN(matches, MatchOnCluster(location, context.fs));
-  }
+Result<void> LoadMatches(const ast::Load& load, Delivery delivery, const std::string& name,
+                         const std::vector<Path>& matches, Snapshot& began, StatementContext& context) {
   TRY_ASSIGN(Snapshot reading, Snapshot::Open(context.fs));
   TRY_ASSIGN(auto sources, ListSources(matches, reading));
   if (sources.empty()) {
@@ -152,6 +132,32 @@ Result<void> Run(const ast::Load& load, StatementContext& context) {
   return Commit(context, [&](Change& change) {
     for (const Source& source : sources) change.RequireAccess(source.path, warehouse::kRead);
     return warehouse::Deliver(change, began, delivery);
+  });
+}
+
+}  // namespace
+
+Result<void> Run(const ast::Load& load, StatementContext& context) {
+  const Position& position = load.table.position;
+  TRY_ASSIGN(const Location location, Location::Parse(load.path));
+  std::optional<Scratch> inbox;
+  return RepeatOnLostPin([&]() -> Result<void> {
+    TRY_ASSIGN(Snapshot began, OpenSnapshot(context));
+    Delivery delivery;
+    delivery.overwrite = load.overwrite;
+    delivery.uploaded = load.local || location.IsLocal();
+    TRY_ASSIGN(delivery.table, ResolveTable(load.table, began, context));
+    TRY_ASSIGN(const std::string name, ResolvePartitionName(load.partition, delivery.table, position));
+    TRY(At(position, warehouse::RequireWriter(context.fs, delivery.table)));
+
+    if (delivery.uploaded && !inbox) {
+      TRY_ASSIGN(Scratch scratch, context.fs.CreateScratch());
+      TRY(context.client.Upload(load.path, inbox.emplace(std::move(scratch)).path()));
+      TRY(FaultPoint("warehouse.uploaded"));
+    }
+    TRY_ASSIGN(const std::vector<Path> matches,
+               inbox ? std::vector{inbox->path()} : MatchOnCluster(location, context.fs));
+    return LoadMatches(load, std::move(delivery), name, matches, began, context);
   });
 }
 

@@ -14,10 +14,11 @@ namespace {
 
 // Bounds how long the first mutation of a group waits for the last.
 constexpr size_t kMaxGroupSize = 8192;
+constexpr size_t kMaxGroupBytes = 4 << 20;
 
-Result<void> CommitBatch(Journal& journal, const Changes& batch) {
+Result<void> CommitBatch(Journal& journal, Changes batch) {
   TRY(FaultPoint("namenode.before_commit"));
-  TRY(journal.Commit(batch));
+  TRY(journal.Commit(std::move(batch)));
   return FaultPoint("namenode.after_commit");
 }
 
@@ -30,8 +31,8 @@ Result<void> RequireWritable(const pb::Counters& counters) {
   return {};
 }
 
-Committer::Committer(Store& store, Journal& journal)
-    : store_(store), journal_(journal), counters_(store.Latest()->counters()) {
+Committer::Committer(Store& store, Journal& journal, std::function<void()> on_deposed)
+    : store_(store), journal_(journal), on_deposed_(std::move(on_deposed)), counters_(store.Latest()->counters()) {
   // Starting from the clock keeps versions and generations growing across the restore of an old backup.
   counters_.set_sequence(std::max(counters_.sequence(), static_cast<uint64_t>(WallNanos() / 1000)));
   thread_ = std::jthread([this] { Loop(); });
@@ -79,7 +80,9 @@ void Committer::CommitGroup(std::deque<Mutation>& waiting) {
   const auto base = store_.Latest();
   Overlay group(*base);
   std::vector<Result<std::string>> replies;
-  while (replies.size() < waiting.size() && replies.size() + group.changes().size() < kMaxGroupSize) {
+  group_bytes_ = 0;
+  while (replies.size() < waiting.size() && replies.size() + group.changes().size() < kMaxGroupSize &&
+         group_bytes_ < kMaxGroupBytes) {
     replies.push_back(ApplyOnce(waiting[replies.size()], group));
     if (replies.size() < waiting.size()) continue;
     // Those that came meanwhile would otherwise need a sync of their own.
@@ -87,10 +90,8 @@ void Committer::CommitGroup(std::deque<Mutation>& waiting) {
     for (; !queue_.empty(); queue_.pop_front()) waiting.push_back(std::move(queue_.front()));
   }
   if (!group.changes().empty()) {
-    if (const auto committed = CommitBatch(journal_, group.changes()); !committed) {
-      health_ =
-          Fail(Code::kIoError, "the namenode accepts no changes until it is restarted: {}", committed.error().message);
-      LogError("{}", health_.error().message);
+    if (const auto committed = CommitBatch(journal_, std::move(group).TakeChanges()); !committed) {
+      Refuse(committed.error());
       std::ranges::fill(replies, std::unexpected(health_.error()));
     }
   }
@@ -99,6 +100,15 @@ void Committer::CommitGroup(std::deque<Mutation>& waiting) {
     waiting.front().done(std::move(reply));
     waiting.pop_front();
   }
+}
+
+void Committer::Refuse(const Error& cause) {
+  if (cause.code == Code::kUnavailable) {
+    health_ = std::unexpected(cause);
+    return on_deposed_();
+  }
+  health_ = Fail(Code::kIoError, "the namenode accepts no changes until it is restarted: {}", cause.message);
+  LogError("{}", health_.error().message);
 }
 
 Result<std::string> Committer::ApplyOnce(Mutation& mutation, Overlay& group) {
@@ -113,6 +123,8 @@ Result<std::string> Committer::ApplyOnce(Mutation& mutation, Overlay& group) {
   TRY_ASSIGN(std::string reply, mutation.apply(txn));
   if (txn.changes().empty() && txn.counters().safe_mode() == counters_.safe_mode()) return reply;
   if (remembered) txn.Put(std::move(mutation.request_key), keys::Encode(static_cast<uint64_t>(txn.now())) + reply);
+  TRY(journal_.Admit(txn.changes()));
+  group_bytes_ += CountBytes(txn.changes());
   counters_ = txn.counters();
   group.Absorb(txn);
   group.Save(keys::Make(keys::Tag::kCounters), counters_);

@@ -44,7 +44,8 @@ struct Mutation {
 // After the journal has failed once, every mutation fails: the state on disk is no longer known.
 class Committer {
  public:
-  Committer(Store& store, Journal& journal);
+  // `on_deposed` runs, before any mutation is failed for it, when the journal has passed to another namenode.
+  Committer(Store& store, Journal& journal, std::function<void()> on_deposed = [] {});
   // Finishes what was submitted.
   ~Committer();
 
@@ -55,11 +56,14 @@ class Committer {
  private:
   void Loop();
   void CommitGroup(std::deque<Mutation>& waiting);
+  void Refuse(const Error& cause);
   Result<std::string> ApplyOnce(Mutation& mutation, Overlay& group);
 
   Store& store_;
   Journal& journal_;
-  pb::Counters counters_;  // This and the next belong to the committer's thread.
+  const std::function<void()> on_deposed_;
+  pb::Counters counters_;  // This and the next two belong to the committer's thread.
+  size_t group_bytes_ = 0;
   Result<void> health_;
 
   std::mutex mutex_;

@@ -15,6 +15,7 @@ enum class Tag : char {
   kExtent = 'f',     // file, offset -> block
   kGarbage = 'g',    // sequence, inode, block -> how far it has been reclaimed
   kInode = 'i',      // inode -> Inode
+  kJournal = 'j',    // -> JournalPosition
   kRecord = 'k',     // key -> StoredRecord
   kLease = 'l',      // inode -> lease
   kNodeBlock = 'n',  // datanode number, block ->

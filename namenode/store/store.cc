@@ -169,15 +169,28 @@ std::shared_ptr<const Snapshot> Store::Latest() const {
   return latest_;
 }
 
-Result<void> Store::Apply(const Changes& changes) {
+Result<void> Store::Apply(const Changes& changes) { return Write(changes, /*sync=*/true); }
+
+Result<void> Store::ApplyUnsynced(const Changes& changes) { return Write(changes, /*sync=*/false); }
+
+Result<void> Store::Sync() {
+  const uint64_t sequence = db_->GetLatestSequenceNumber();
+  TRY(ToResult(db_->SyncWAL()));
+  return Acknowledge(sequence);
+}
+
+Result<void> Store::Acknowledge(uint64_t sequence) {
+  const std::string mark = keys::Encode(sequence) + keys::Encode(~sequence);
+  return WithContext(WriteAllAt(acknowledged_.get(), mark, 0), kAcknowledgedFile);
+}
+
+Result<void> Store::Write(const Changes& changes, bool sync) {
   rocksdb::WriteBatch batch;
   for (const auto& [key, value] : changes) TRY(ToResult(value ? batch.Put(key, *value) : batch.Delete(key)));
   rocksdb::WriteOptions options;
-  options.sync = true;
+  options.sync = sync;
   TRY(ToResult(db_->Write(options, &batch)));
-  const uint64_t sequence = db_->GetLatestSequenceNumber();
-  const std::string mark = keys::Encode(sequence) + keys::Encode(~sequence);
-  TRY(WithContext(WriteAllAt(acknowledged_.get(), mark, 0), kAcknowledgedFile));
+  if (sync) TRY(Acknowledge(db_->GetLatestSequenceNumber()));
   const uint64_t version = Latest()->version_ + 1;
   cache_.Advance(changes, version);
   return Publish(version);

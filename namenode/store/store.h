@@ -58,12 +58,18 @@ class Store {
   std::shared_ptr<const Snapshot> Latest() const;
   // Writes and syncs the changes, then makes them the latest state. Call from one thread at a time.
   Result<void> Apply(const Changes& changes);
+  // For changes that are durable elsewhere. A power cut may undo the last of them, whole batches at a time.
+  Result<void> ApplyUnsynced(const Changes& changes);
+  // Makes all that was applied durable. One thread may call it while another is in ApplyUnsynced.
+  Result<void> Sync();
   // Writes a consistent copy to `folder`, which must not exist.
   Result<void> Checkpoint(const std::filesystem::path& folder);
 
  private:
   friend class Snapshot;
   explicit Store(size_t value_cache_bytes);
+  Result<void> Write(const Changes& changes, bool sync);
+  Result<void> Acknowledge(uint64_t sequence);
   Result<void> Publish(uint64_t version);
 
   std::unique_ptr<rocksdb::Env> env_;

@@ -63,6 +63,12 @@ Result<std::vector<KeyValue>> Overlay::Scan(std::string_view prefix, std::string
   return merged;
 }
 
+size_t CountBytes(const Changes& changes) {
+  size_t bytes = 0;
+  for (const auto& [key, value] : changes) bytes += key.size() + (value ? value->size() : 0);
+  return bytes;
+}
+
 void Overlay::Put(std::string key, std::string value) { changes_.insert_or_assign(std::move(key), std::move(value)); }
 
 void Overlay::Save(std::string key, const google::protobuf::MessageLite& message) {

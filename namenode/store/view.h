@@ -23,6 +23,9 @@ struct KeyValue {
 // A key without a value is erased.
 using Changes = std::map<std::string, std::optional<std::string>, std::less<>>;
 
+// Of the keys and values.
+size_t CountBytes(const Changes& changes);
+
 // One consistent state of the database.
 class View {
  public:
@@ -59,6 +62,7 @@ class Overlay : public View {
   void Absorb(Overlay& upper);
 
   const Changes& changes() const { return changes_; }
+  Changes TakeChanges() && { return std::move(changes_); }
 
  private:
   const View& base_;

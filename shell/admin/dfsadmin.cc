@@ -134,16 +134,9 @@ Result<void> DfsAdmin(Shell& shell, Arguments& arguments) {
 }  // namespace commands
 
 int RunDfsAdmin(std::span<const std::string> arguments, const CommandEnvironment& environment) {
-  std::string synopsis = "COMMAND";
-  std::string help;
-  for (const commands::Command& command : commands::AdminCommands()) {
-    synopsis += Format("\n\t[{}]", Trim(Format("-{} {}", command.name, command.synopsis)));
-    help += Format("\n{}", commands::HelpOf(command));
-  }
-  help += "\n\nExample: skep dfsadmin -setSpaceQuota 10g /user/alice";
-  const commands::Command tool{
-      "dfsadmin", synopsis, help, {.min_operands = 1, .dashed_operands = true}, commands::DfsAdmin};
-  return commands::RunTool(tool, arguments, environment);
+  return commands::RunToolOfCommands("dfsadmin", commands::AdminCommands(),
+                                     "Example: skep dfsadmin -setSpaceQuota 10g /user/alice", commands::DfsAdmin,
+                                     arguments, environment);
 }
 
 }  // namespace skep

@@ -1,5 +1,7 @@
 #include "shell/admin/tool.h"
 
+#include "common/text.h"
+
 namespace skep::commands {
 namespace {
 
@@ -21,6 +23,19 @@ int RunTool(const Command& tool, std::span<const std::string> words, const Comma
   }
   Shell shell(tool.name, *settings, environment, console);
   return RunCommand(tool, words, shell, usage);
+}
+
+int RunToolOfCommands(std::string_view name, const Commands& commands, std::string_view ending,
+                      Result<void> (*dispatch)(Shell&, Arguments&), std::span<const std::string> words,
+                      const CommandEnvironment& environment) {
+  std::string synopsis = "COMMAND";
+  std::string help;
+  for (const Command& command : commands) {
+    synopsis += Format("\n\t[{}]", Trim(Format("-{} {}", command.name, command.synopsis)));
+    help += Format("\n{}", HelpOf(command));
+  }
+  help += Format("\n\n{}", ending);
+  return RunTool({name, synopsis, help, {.min_operands = 1, .dashed_operands = true}, dispatch}, words, environment);
 }
 
 }  // namespace skep::commands

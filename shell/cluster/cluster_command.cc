@@ -10,12 +10,14 @@
 #include "shell/cluster/client_config.h"
 #include "shell/cluster/init.h"
 #include "shell/cluster/local_cluster.h"
+#include "shell/cluster/namenode_status.h"
 
 namespace skep {
 namespace {
 
 constexpr std::string_view kUsage =
-    R"(Usage: skep cluster start [--datanodes N] [--workers N]   starts the servers that are down
+    R"(Usage: skep cluster start [--datanodes N] [--workers N] [--namenodes N]
+                                                          starts the servers that are down
        skep cluster stop
        skep cluster status [--json]
        skep cluster client-config DIR                     writes core-site.xml and hive-site.xml
@@ -25,13 +27,14 @@ The cluster lives in $SKEP_HOME (default ~/.local/share/skep), and keeps its siz
 )";
 
 std::string Describe(ClusterSize size, const Config& config) {
-  return Format("{} datanode{} and {} worker{} in {}", size.datanodes, size.datanodes == 1 ? "" : "s", size.workers,
-                size.workers == 1 ? "" : "s", config.home().native());
+  return Format("{}{} datanode{} and {} worker{} in {}",
+                size.namenodes == 1 ? "" : Format("{} namenodes, ", size.namenodes), size.datanodes,
+                size.datanodes == 1 ? "" : "s", size.workers, size.workers == 1 ? "" : "s", config.home().native());
 }
 
 Result<void> Start(std::span<const std::string> arguments, const Config& config) {
   TRY_ASSIGN(const std::vector<Option> options, ParseOptions(arguments, {{"datanodes"}, {"workers"}, {"namenodes"}}));
-  std::optional<int> datanodes, workers;
+  SizeChange change;
   for (const auto& [name, value] : options) {
     const int least = name == "workers" ? 0 : 1;
     const int64_t count = ParseInt(value).value_or(-1);
@@ -39,26 +42,32 @@ Result<void> Start(std::span<const std::string> arguments, const Config& config)
       return Fail(Code::kInvalidArgument, "--{} must be a number from {} to {}, not '{}'", name, least,
                   LocalCluster::kMaxServersOfARole, value);
     }
-    if (name == "datanodes") datanodes = count;
-    if (name == "workers") workers = count;
-    if (name == "namenodes" && count > 1) return Fail(Code::kUnsupported, "more than one namenode is not supported");
+    if (name == "datanodes") change.datanodes = count;
+    if (name == "workers") change.workers = count;
+    if (name == "namenodes") change.namenodes = count;
   }
   TRY_ASSIGN(const ClusterSettings cluster, ClusterSettings::Read(config));
   if (!cluster.namenodes.empty()) {
     return Fail(Code::kFailedPrecondition, "{} is of a cluster of many hosts, whose servers systemd or skepd starts",
                 config.file().native());
   }
-  TRY_ASSIGN(const ClusterSize size, LocalCluster(config).Start(datanodes, workers));
+  TRY_ASSIGN(const ClusterSize size, LocalCluster(config).Start(change));
   return WriteAll(STDOUT_FILENO, Format("The cluster is running: {}\n", Describe(size, config)));
 }
 
-std::string StatusJson(const std::vector<RunningServer>& servers, const Urls& urls) {
+bool IsActiveNamenode(const RunningServer& server, const Config& config) {
+  if (server.role() != "namenode") return false;
+  const Result<pb::HaStatus> status = AskHaStatus(config, server.address);
+  return status && status->state() == pb::HaStatus::ACTIVE;
+}
+
+std::string StatusJson(const std::vector<RunningServer>& servers, const Urls& urls, const Config& config) {
   using Json = nlohmann::ordered_json;
   Json status = {{"processes", Json::array()}, {"urls", urls}};
   for (const RunningServer& server : servers) {
     Json process = {
         {"role", server.role()}, {"pid", server.pid}, {"address", server.address}, {"dir", server.dir.native()}};
-    if (server.role() == "namenode") process["active"] = true;
+    if (server.role() == "namenode") process["active"] = IsActiveNamenode(server, config);
     status["processes"].push_back(std::move(process));
   }
   return status.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
@@ -68,9 +77,12 @@ std::string StatusTable(const std::vector<RunningServer>& servers, const Urls& u
   if (servers.empty()) return Format("No servers are running in {}\n", config.home().native());
   constexpr const char* kRow = "{:<12} {:<8} {:<16} {}\n";
   std::string table = Format(kRow, "SERVER", "PID", "ADDRESS", "FOLDER");
+  const bool has_standbys = std::ranges::count(servers, "namenode", &RunningServer::role) > 1;
   for (const RunningServer& server : servers) {
-    table += Format(kRow, server.name, server.pid, server.address, server.dir.native());
+    const bool marked = has_standbys && IsActiveNamenode(server, config);
+    table += Format(kRow, server.name + (marked ? " *" : ""), server.pid, server.address, server.dir.native());
   }
+  if (has_standbys) table += "* is the active namenode\n";
   if (!urls.empty()) table += '\n';
   for (const auto& [protocol, url] : urls) table += Format("{:<12} {}\n", protocol, url);
   return table;
@@ -79,9 +91,11 @@ std::string StatusTable(const std::vector<RunningServer>& servers, const Urls& u
 Result<void> Status(std::span<const std::string> arguments, const Config& config) {
   TRY_ASSIGN(const std::vector<Option> json, ParseOptions(arguments, {{.name = "json", .takes_value = false}}));
   TRY_ASSIGN(std::vector<RunningServer> servers, ListServers(config));
-  std::ranges::stable_partition(servers, [](const RunningServer& server) { return server.role() == "namenode"; });
+  std::ranges::sort(servers, {}, [](const RunningServer& server) {
+    return std::pair<bool, std::string_view>(server.role() != "namenode", server.name);
+  });
   TRY_ASSIGN(const Urls urls, GatewayUrls(config));
-  return WriteAll(STDOUT_FILENO, json.empty() ? StatusTable(servers, urls, config) : StatusJson(servers, urls));
+  return WriteAll(STDOUT_FILENO, json.empty() ? StatusTable(servers, urls, config) : StatusJson(servers, urls, config));
 }
 
 }  // namespace

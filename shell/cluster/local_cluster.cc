@@ -12,6 +12,7 @@
 #include "common/process.h"
 #include "common/service.h"
 #include "common/text.h"
+#include "shell/cluster/namenode_status.h"
 
 namespace skep {
 namespace {
@@ -24,6 +25,20 @@ std::vector<std::string> Names(std::string_view role, int count) {
   std::vector<std::string> names;
   for (int number = 1; number <= count; ++number) names.push_back(Format("{}-{}", role, number));
   return names;
+}
+
+std::vector<std::string> NamesOfNamenodes(int count) {
+  std::vector<std::string> names = Names("namenode", count);
+  names.front() = "namenode";
+  return names;
+}
+
+bool IsNamenode(const RunningServer& server) { return server.role() == "namenode"; }
+
+Result<void> RefuseToShrink(std::string_view role, int old, int wanted) {
+  if (wanted >= old) return {};
+  return Fail(Code::kFailedPrecondition, "this cluster has {} {}s, which hold its data; it cannot start with {}", old,
+              role, wanted);
 }
 
 }  // namespace
@@ -51,35 +66,82 @@ Result<std::optional<ClusterSize>> LocalCluster::ReadSize() const {
     return Fail(Code::kUnsupported, "{} is from a newer Skep", SizeFile().native());
   }
   const ClusterSize size{static_cast<int>(file.Int("datanodes", 1, 0, kMaxServersOfARole)),
-                         static_cast<int>(file.Int("workers", 1, 0, kMaxServersOfARole))};
+                         static_cast<int>(file.Int("workers", 1, 0, kMaxServersOfARole)),
+                         static_cast<int>(file.Int("namenodes", 1, 1, kMaxServersOfARole))};
   TRY(file.Finish());
   return size;
 }
 
-Result<ClusterSize> LocalCluster::Start(std::optional<int> datanodes, std::optional<int> workers) const {
-  TRY_ASSIGN(const Fd lock, Lock());
-  return StartLocked(datanodes, workers);
+Result<std::vector<std::string>> LocalCluster::NamenodeNames() const {
+  TRY_ASSIGN(const std::optional<ClusterSize> size, ReadSize());
+  return NamesOfNamenodes(size.value_or(ClusterSize()).namenodes);
 }
 
-Result<ClusterSize> LocalCluster::StartLocked(std::optional<int> datanodes, std::optional<int> workers) const {
-  TRY_ASSIGN(const std::optional<ClusterSize> old, ReadSize());
-  ClusterSize size = old.value_or(ClusterSize());
-  size = {datanodes.value_or(size.datanodes), workers.value_or(size.workers)};
-  if (old && size.datanodes < old->datanodes) {
-    return Fail(Code::kFailedPrecondition,
-                "this cluster has {} datanodes, which hold its data; it cannot start with {}", old->datanodes,
-                size.datanodes);
+Result<ClusterSize> LocalCluster::Start(const SizeChange& change) const {
+  TRY_ASSIGN(const Fd lock, Lock());
+  return StartLocked(change);
+}
+
+Result<ClusterSize> LocalCluster::Resize(const SizeChange& change) const {
+  TRY_ASSIGN(const std::optional<ClusterSize> stored, ReadSize());
+  const ClusterSize old = stored.value_or(ClusterSize());
+  const ClusterSize size{change.datanodes.value_or(old.datanodes), change.workers.value_or(old.workers),
+                         change.namenodes.value_or(old.namenodes)};
+  if (stored == size) return size;
+  if (stored) TRY(RefuseToShrink("datanode", old.datanodes, size.datanodes));
+  TRY(RefuseToShrink("namenode", old.namenodes, size.namenodes));
+  // A sole namenode finds etcd when it starts again, and founds the journal there.
+  if (old.namenodes == 1 && size.namenodes > 1) TRY(StopServers(IsNamenode));
+  TRY(MakeFolders(SizeFile().parent_path()));
+  TRY(ReplaceFile(SizeFile(), Format("version = {}\ndatanodes = {}\nworkers = {}\nnamenodes = {}\n", kSizeFileVersion,
+                                     size.datanodes, size.workers, size.namenodes)));
+  return size;
+}
+
+Result<void> LocalCluster::StartNamenodes(int count) const {
+  const std::vector<std::string> names = NamesOfNamenodes(count);
+  if (count == 1) return StartServers(names);
+  TRY(StartServers(std::vector<std::string>{"etcd"}));
+  // The first namenode makes the key, which the others need.
+  if (::access(config_.key_file().c_str(), F_OK) != 0) TRY(StartServers(std::span(names).first(1)));
+  TRY(StartServers(names));
+  for (const auto deadline = std::chrono::steady_clock::now() + kStartLimit;;) {
+    TRY_ASSIGN(const bool settled, HaveSettled(names));
+    if (settled) return {};
+    if (std::chrono::steady_clock::now() > deadline) {
+      return Fail(Code::kTimedOut, "the namenodes are not ready yet; see `skep haadmin -getAllServiceState`");
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
   }
-  if (!old || size.datanodes != old->datanodes || size.workers != old->workers) {
-    TRY(MakeFolders(SizeFile().parent_path()));
-    TRY(ReplaceFile(SizeFile(), Format("version = {}\ndatanodes = {}\nworkers = {}\n", kSizeFileVersion, size.datanodes,
-                                       size.workers)));
+}
+
+Result<bool> LocalCluster::HaveSettled(std::span<const std::string> namenodes) const {
+  const auto find = [this](const std::string& name) -> Result<RunningServer> {
+    TRY_ASSIGN(std::optional<RunningServer> server, FindServer(config_, name));
+    if (!server) return Fail(Code::kFailedPrecondition, "{} has exited; see {}", name, LogOf(name).native());
+    return *std::move(server);
+  };
+  TRY(find("etcd"));
+  std::vector<pb::HaStatus> statuses;
+  for (const std::string& name : namenodes) {
+    TRY_ASSIGN(const RunningServer server, find(name));
+    // One that is silent cannot hold up the rest.
+    if (Result<pb::HaStatus> status = AskHaStatus(config_, server.address)) statuses.push_back(*std::move(status));
   }
+  if (const auto stuck = std::ranges::find_if(statuses, &pb::HaStatus::needs_operator); stuck != statuses.end()) {
+    return Fail(Code::kFailedPrecondition, "{}", stuck->problem());
+  }
+  return std::ranges::contains(statuses, pb::HaStatus::ACTIVE, &pb::HaStatus::state) &&
+         !std::ranges::contains(statuses, pb::HaStatus::INITIALIZING, &pb::HaStatus::state);
+}
+
+Result<ClusterSize> LocalCluster::StartLocked(const SizeChange& change) const {
+  TRY_ASSIGN(const ClusterSize size, Resize(change));
   std::vector<std::string> names = Names("worker", size.workers);
   TRY(StopServers([&](const RunningServer& server) {
     return server.role() == "worker" && !std::ranges::contains(names, server.name);
   }));
-  TRY(StartServers(std::vector<std::string>{"namenode"}));
+  TRY(StartNamenodes(size.namenodes));
   names.append_range(Names("datanode", size.datanodes));
   if (with_gateway_) names.emplace_back("gateway-1");
   TRY(StartServers(names));
@@ -89,11 +151,11 @@ Result<ClusterSize> LocalCluster::StartLocked(std::optional<int> datanodes, std:
 Result<std::optional<ClusterSize>> LocalCluster::StartIfDown() const {
   if (struct stat home{}; ::stat(config_.home().c_str(), &home) == 0 && home.st_uid != ::geteuid()) return std::nullopt;
   TRY_ASSIGN(const Fd lock, Lock());
-  TRY_ASSIGN(const std::optional<RunningServer> namenode, FindServer(config_, "namenode"));
-  if (namenode) return std::nullopt;
+  TRY_ASSIGN(const std::vector<RunningServer> servers, ListServers(config_));
+  if (std::ranges::any_of(servers, IsNamenode)) return std::nullopt;
   const bool run_by_hand = ::access(config_.key_file().c_str(), F_OK) == 0 && ::access(SizeFile().c_str(), F_OK) != 0;
   if (run_by_hand) return std::nullopt;
-  return StartLocked({}, {});
+  return StartLocked({});
 }
 
 Result<void> LocalCluster::StartServers(std::span<const std::string> names) const {
@@ -143,8 +205,9 @@ Result<void> LocalCluster::Stop() const {
   TRY_ASSIGN(const std::vector<RunningServer> servers, ListServers(config_));
   if (servers.empty()) return {};
   TRY_ASSIGN(const Fd lock, Lock());
-  // The others say goodbye to the namenode.
-  TRY(StopServers([](const RunningServer& server) { return server.role() != "namenode"; }));
+  // The others say goodbye to the namenodes, and those to etcd.
+  TRY(StopServers([](const RunningServer& server) { return !IsNamenode(server) && server.role() != "etcd"; }));
+  TRY(StopServers(IsNamenode));
   return StopServers([](const RunningServer&) { return true; });
 }
 

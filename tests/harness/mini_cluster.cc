@@ -78,7 +78,8 @@ Result<void> MiniCluster::Restart(std::string_view server, std::string_view faul
 }
 
 Result<void> MiniCluster::StartAll() {
-  TRY(LocalCluster(config_, ServerEnvironment(), options_.gateway).Start(options_.datanodes, options_.workers));
+  TRY(LocalCluster(config_, ServerEnvironment(), options_.gateway)
+          .Start({options_.datanodes, options_.workers, options_.namenodes}));
   return {};
 }
 

@@ -20,6 +20,7 @@ struct ClusterOptions {
   std::string config;                    // The text of skep.toml.
   std::vector<std::string> environment;  // NAME=value, for every server.
   bool gateway = false;
+  int namenodes = 1;  // More bring etcd, and are named namenode-2 and so on.
 };
 
 // Real servers in a scratch home, named namenode, datanode-1, worker-1 and so on. They are killed when this is

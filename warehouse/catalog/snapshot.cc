@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "client/file_system.h"
+#include "common/fault.h"
 #include "common/text.h"
 #include "warehouse/catalog/records.h"
 #include "warehouse/catalog/system_tables.h"
@@ -48,6 +49,7 @@ bool IsData(const pb::FileStatus& entry) { return IsDataName(entry.name()) && !e
 
 Result<Snapshot> Snapshot::Open(FileSystem& cluster) {
   TRY_ASSIGN(Pin pin, cluster.CreatePin());
+  TRY(FaultPoint("warehouse.pinned"));
   return Snapshot(std::make_unique<RecordReader>(cluster, std::move(pin)));
 }
 

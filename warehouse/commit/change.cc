@@ -6,6 +6,7 @@
 
 #include "client/file_system.h"
 #include "common/fault.h"
+#include "common/lost_pin.h"
 #include "common/random.h"
 #include "warehouse/catalog/records.h"
 
@@ -28,23 +29,25 @@ void AddRecordOp(pb::Transaction& steps, pb::RecordOp::Action action, std::strin
 Result<std::vector<std::string>> Change::Commit(FileSystem& cluster,
                                                 const std::function<Result<void>(Change&)>& build) {
   TRY(FaultPoint("warehouse.commit.begin"));
-  for (int attempt = 1;; ++attempt) {
-    TRY_ASSIGN(Snapshot snapshot, Snapshot::Open(cluster));
-    Change change(cluster, std::move(snapshot));
-    TRY(build(change));
-    TRY_ASSIGN(const pb::Transaction transaction, change.Finish());
-    if (transaction.ops().empty()) return std::move(change.notices_);
+  return RepeatOnLostPin([&] -> Result<std::vector<std::string>> {
+    for (int attempt = 1;; ++attempt) {
+      TRY_ASSIGN(Snapshot snapshot, Snapshot::Open(cluster));
+      Change change(cluster, std::move(snapshot));
+      TRY(build(change));
+      TRY_ASSIGN(const pb::Transaction transaction, change.Finish());
+      if (transaction.ops().empty()) return std::move(change.notices_);
 
-    TRY(FaultPoint("warehouse.commit.built"));
-    const auto committed = cluster.Commit(transaction);
-    if (HasCode(committed, Code::kConflict) && attempt < kMaxAttempts) {
-      std::this_thread::sleep_for(std::chrono::microseconds(RandomUint64() % (1000 * std::min(attempt, 50))));
-      continue;
+      TRY(FaultPoint("warehouse.commit.built"));
+      const auto committed = cluster.Commit(transaction);
+      if (HasCode(committed, Code::kConflict) && attempt < kMaxAttempts) {
+        std::this_thread::sleep_for(std::chrono::microseconds(RandomUint64() % (1000 * std::min(attempt, 50))));
+        continue;
+      }
+      TRY(committed);
+      TRY(FaultPoint("warehouse.commit.done"));
+      return std::move(change.notices_);
     }
-    TRY(committed);
-    TRY(FaultPoint("warehouse.commit.done"));
-    return std::move(change.notices_);
-  }
+  });
 }
 
 Change::Change(FileSystem& cluster, Snapshot snapshot)
