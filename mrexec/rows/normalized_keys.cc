@@ -39,6 +39,11 @@ class ValueEncoder {
   ValueEncoder(const ArrayPtr& array, const warehouse::Type& type)
       : array_(*array), kind_(type.kind()), exact_bytes_(ExactBytes(type)), is_bytes_(IsBytes(type)) {
     if (exact_bytes_ > 0) OrderedBits(array_, type, bits_);
+    if (is_bytes_) {
+      bytes_ = array_.data()->GetValues<char>(2, 0);
+      ends_ = warehouse::Values<int32_t>(array_);
+      has_zeros_ = std::string_view(bytes_ + ends_[0], bytes_ + ends_[array_.length()]).contains('\0');
+    }
     if (type.IsPrimitive()) return;
     std::vector<ArrayPtr> children = warehouse::Children(array_);
     if (kind_ != TypeKind::kStruct) {
@@ -54,7 +59,7 @@ class ValueEncoder {
 
   [[nodiscard]] size_t Size(size_t row) const {
     if (exact_bytes_ > 0) return exact_bytes_;
-    if (is_bytes_) return Text(row).size() + static_cast<size_t>(std::ranges::count(Text(row), '\0')) + 2;
+    if (is_bytes_) return Text(row).size() + (has_zeros_ ? std::ranges::count(Text(row), '\0') : 0) + 2;
     if (kind_ == TypeKind::kStruct) return parts_[row].size();
     if (offsets_ != nullptr) return parts_.Range(Part(row), Part(row + 1)).size() + 1;
     return sizeof(warehouse::Int128);
@@ -75,14 +80,13 @@ class ValueEncoder {
   }
 
  private:
-  [[nodiscard]] std::string_view Text(size_t row) const {
-    return warehouse::StringView(array_)[static_cast<int64_t>(row)];
-  }
+  [[nodiscard]] std::string_view Text(size_t row) const { return {bytes_ + ends_[row], bytes_ + ends_[row + 1]}; }
   [[nodiscard]] size_t Part(size_t row) const { return static_cast<size_t>(offsets_[row] - offsets_[0]); }
 
   // A zero byte becomes 0 1, so that 0 0 can end the text.
-  static char* WriteText(std::string_view text, char* out) {
-    for (size_t zero = text.find('\0'); zero != std::string_view::npos; zero = text.find('\0')) {
+  char* WriteText(std::string_view text, char* out) const {
+    while (has_zeros_ && text.contains('\0')) {
+      const size_t zero = text.find('\0');
       out = Put(out, text.substr(0, zero + 1));
       *out++ = 1;
       text.remove_prefix(zero + 1);
@@ -108,6 +112,10 @@ class ValueEncoder {
   TypeKind kind_;
   size_t exact_bytes_;
   bool is_bytes_;
+  // Of a string or BINARY.
+  const char* bytes_ = nullptr;
+  const int32_t* ends_ = nullptr;
+  bool has_zeros_ = false;
   std::vector<uint64_t> bits_;
   NormalizedKeys parts_;  // A struct's rows, or a collection's elements.
   const int32_t* offsets_ = nullptr;

@@ -88,7 +88,17 @@ BufferPtr TakeBytes(const arrow::Array& array, Rows rows, size_t total) {
   const BufferPtr& source = array.data()->buffers[2];
   const char* source_end = source ? source->data_as<char>() + source->size() : nullptr;
   char* out = buffer->mutable_data_as<char>();
-  for (const uint32_t row : rows) {
+  // A sort or a join reads at random from more than the cache holds.
+  constexpr int64_t kCachedBytes = 4 << 20;
+  constexpr size_t kRowsAhead = 16;
+  const size_t prefetched_rows = source && source->size() > kCachedBytes ? rows.size() : 0;
+  for (size_t ahead = kRowsAhead; const uint32_t row : rows) {
+    if (++ahead < prefetched_rows && rows[ahead] != kNoRow) {
+      const std::string_view later = values[rows[ahead]];
+      __builtin_prefetch(later.begin());
+      __builtin_prefetch(later.begin() + (later.size() / 2));
+      __builtin_prefetch(later.end());
+    }
     if (row == kNoRow) continue;
     const std::string_view value = values[row];
     if (value.size() <= kMove && source_end - value.begin() >= ptrdiff_t{kMove}) {
