@@ -106,7 +106,9 @@ class Engines:
             source = Path(__file__).with_suffix("") / f"{main}.java"
             run(tools / "javac", "-proc:none", "-cp", class_path, "-d", classes, source)
         options += ["-XX:MaxRAMPercentage=40", "-XX:+UseParallelGC", f"-Djava.io.tmpdir={self.scratch}"]
-        printed = run(tools / "java", *options, "-cp", class_path, main, job, self.scratch / job, self.output, str(CORES))
+        printed = run(
+            tools / "java", *options, "-cp", class_path, main, job, self.scratch / job, self.output, str(CORES)
+        )
         return float(printed.split()[-1])
 
 

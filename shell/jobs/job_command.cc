@@ -104,7 +104,8 @@ Result<std::string> AnswerJobCommand(std::span<const std::string> arguments, con
   const bool lists = action == "-list" && (arguments.size() == 1 || (arguments.size() == 2 && arguments[1] == "all"));
   const bool names_job = (action == "-status" || action == "-kill") && arguments.size() == 2;
   if (!lists && !names_job && (action != "-counter" || arguments.size() != 4)) {
-    return Fail(Code::kInvalidArgument, "'{}' is not supported\n{}", Join(arguments, " "), Trim(kJobUsage));
+    return Fail(Code::kInvalidArgument, "expected -list, -status, -counter or -kill, with its arguments\n{}",
+                Trim(kJobUsage));
   }
   const char* proxy_variable = std::getenv("HADOOP_USER_NAME");
   const std::string proxy_user = proxy_variable == nullptr ? "" : proxy_variable;
