@@ -50,14 +50,17 @@ skep_library(ingest/protocol PCH core LINKS skep_common)
 find_library(mariadb mariadb PATH_SUFFIXES mariadb REQUIRED)
 skep_library(ingest/connectors PCH core LINKS skep_ingest_protocol ${mariadb} pq sqlite3)
 skep_library(ingest PCH arrow LINKS skep_hiveql skep_ingest_protocol)
+skep_library(pig/script PCH core LINKS skep_client)
+skep_library(pig PCH arrow LINKS skep_hiveql skep_pig_script)
 skep_library(mapreduce/protocol PCH core LINKS skep_common)
 skep_library(mapreduce PCH arrow LINKS skep_hiveql skep_mapreduce_protocol)
 
 skep_library(gateway PCH arrow LINKS skep_hiveql thrift)
 
 skep_library(shell/sqoop PCH core LINKS skep_shell skep_ingest_connectors)
-skep_library(shell PCH core LINKS skep_fuse skep_ingest_protocol skep_hiveql_protocol skep_mapreduce_protocol pugixml readline)
-skep_library(server PCH arrow LINKS skep_ingest skep_namenode skep_datanode skep_mapreduce skep_gateway)
+skep_library(shell PCH core LINKS skep_fuse skep_ingest_protocol skep_hiveql_protocol skep_mapreduce_protocol
+             skep_pig_script pugixml readline)
+skep_library(server PCH arrow LINKS skep_ingest skep_namenode skep_datanode skep_mapreduce skep_pig skep_gateway)
 
 skep_program(skep PCH core SOURCES shell/main.cc LINKS skep_shell)
 # `skep sqoop` runs it, so that no other command loads the databases' client libraries.

@@ -6,6 +6,7 @@
 #include "ingest/ingest_language.h"
 #include "mapreduce/streaming.h"
 #include "mrexec/worker.h"
+#include "pig/session/interpreter.h"
 
 namespace skep {
 namespace {
@@ -16,6 +17,7 @@ constexpr int kWorkerFormat = 1;
 hiveql::Languages OtherLanguages() {
   hiveql::Languages languages;
   languages["import"] = languages["sqoop"] = ingest::MakeIngestLanguage;
+  languages["pig"] = pig::MakeInterpreter;
   languages["streaming"] = mapreduce::MakeStreamingLanguage;
   return languages;
 }

@@ -1,4 +1,5 @@
-// skep: the client. Started through a link named hadoop, hdfs, mapred or hive, it takes that program's command line.
+// skep: the client. Started through a link named hadoop, hdfs, mapred, hive or pig, it takes that program's command
+// line.
 
 #include <unistd.h>
 
@@ -20,6 +21,7 @@
 #include "shell/ingest/import_command.h"
 #include "shell/ingest/sqoop_launcher.h"
 #include "shell/jobs/commands.h"
+#include "shell/pig/pig_command.h"
 #include "shell/sql/sql_command.h"
 
 namespace skep {
@@ -33,6 +35,7 @@ constexpr std::string_view kUsage = R"(Usage: skep COMMAND [ARGUMENTS]
 
   fs        files, as `hadoop fs`       skep fs -put orders.csv /tmp
   sql       HiveQL, as the Hive CLI     skep sql -e 'SHOW TABLES'
+  pig       Pig Latin                   skep pig -x local words.pig
   streaming a MapReduce job             skep streaming -input a -output b -mapper cat
   job       running and recent jobs     skep job -list all
   import    a table from a file         skep import sales.csv sales
@@ -85,6 +88,7 @@ struct Command {
 constexpr auto kCommands = std::to_array<Command>({{"fs", RunFsCommand},
                                                    {"dfs", RunFsCommand},
                                                    {"sql", RunSqlCommand},
+                                                   {"pig", RunPigCommand},
                                                    {"streaming", RunStreamingCommand},
                                                    {"jar", RunJarCommand},
                                                    {"job", RunJobCommand},
@@ -99,13 +103,14 @@ constexpr auto kCommands = std::to_array<Command>({{"fs", RunFsCommand},
                                                    {"balancer", RunBalancer},
                                                    {"bench", RunBench}});
 
-constexpr auto kUnsupported = std::to_array<std::string_view>({"haadmin", "pig", "distcp"});
+constexpr auto kUnsupported = std::to_array<std::string_view>({"haadmin", "distcp"});
 
 int Run(const std::filesystem::path& program, Arguments arguments) {
   if (const Result<void> set_up = SetUpProcess(); !set_up) return Report(set_up);
   const CommandEnvironment environment{.connect = ConnectToCluster};
   if (program.filename() == "hive") return RunSqlCommand(arguments, environment);
   if (program.filename() == "sqoop") return RunSqoopCommand(arguments, environment);
+  if (program.filename() == "pig") return RunPigCommand(arguments, environment);
   if (arguments.empty()) return Report(Fail(Code::kInvalidArgument, "expected a command\n{}", Trim(kUsage)));
 
   const std::string& name = arguments.front();
