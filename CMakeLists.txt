@@ -55,7 +55,7 @@ skep_library(pig PCH arrow LINKS skep_hiveql skep_pig_script)
 skep_library(mapreduce/protocol PCH core LINKS skep_common)
 skep_library(mapreduce PCH arrow LINKS skep_hiveql skep_mapreduce_protocol)
 
-skep_library(gateway PCH arrow LINKS skep_hiveql thrift)
+skep_library(gateway PCH arrow LINKS prometheus-cpp-core skep_hiveql thrift)
 
 skep_library(shell/sqoop PCH core LINKS skep_shell skep_ingest_connectors)
 skep_library(shell PCH core LINKS skep_fuse skep_ingest_protocol skep_hiveql_protocol skep_mapreduce_protocol

@@ -49,9 +49,16 @@ Result<ConfigValues> ToValues(const toml::table& table, const std::filesystem::p
   return values;
 }
 
-bool IsKnownSection(std::string_view name) {
-  constexpr std::array kRoles = {"namenode", "datanode", "worker", "gateway", "mount", "cluster"};
-  return std::ranges::contains(kRoles, name.substr(0, name.find('-')));
+Result<void> CheckSectionName(std::string_view name, bool is_table) {
+  static const std::vector<std::string> kSections = {"cluster", "namenode", "datanode",  "worker",
+                                                     "gateway", "mount",    "monitoring"};
+  const std::string_view role = name.substr(0, name.find('-'));
+  if (!is_table)
+    return Fail(Code::kInvalidArgument, "{} must come under one of the sections [{}]", name, Join(kSections, "], ["));
+  if (std::ranges::contains(kSections, role)) return {};
+  const std::optional<std::string> near = NearestName(role, kSections);
+  return Fail(Code::kInvalidArgument, "{} is not one of the sections [{}]{}", name, Join(kSections, "], ["),
+              near ? Format("; did you mean [{}]?", *near) : "");
 }
 
 }  // namespace
@@ -155,12 +162,8 @@ Result<Config> Config::FromFile(const std::filesystem::path& file) {
   config.file_ = std::filesystem::absolute(file, error).lexically_normal();
   if (error) return ErrnoError(error.value(), file.native());
   for (const auto& [name, node] : root) {
-    if (!node.is_table() || !IsKnownSection(name.str())) {
-      return Fail(
-          Code::kInvalidArgument,
-          "{}, line {}: {} is not one of the sections [cluster], [namenode], [datanode], [worker], [gateway], [mount]",
-          file.native(), node.source().begin.line, name.str());
-    }
+    TRY(WithContext(CheckSectionName(name.str(), node.is_table()),
+                    Format("{}, line {}", file.native(), node.source().begin.line)));
     TRY_ASSIGN(config.sections_[std::string(name.str())], ToValues(*node.as_table(), file));
   }
   return config;

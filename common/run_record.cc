@@ -146,7 +146,9 @@ Result<std::vector<RunningServer>> ListServers(const Config& config) {
 Result<Urls> GatewayUrls(const Config& config) {
   TRY_ASSIGN(const std::vector<RunningServer> servers, ListServers(config));
   const auto gateway = std::ranges::find(servers, "gateway", &RunningServer::role);
-  return gateway == servers.end() ? Urls() : gateway->urls;
+  Urls urls = gateway == servers.end() ? Urls() : gateway->urls;
+  urls.erase("metrics");
+  return urls;
 }
 
 }  // namespace skep

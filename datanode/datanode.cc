@@ -1,7 +1,5 @@
 #include "datanode/datanode.h"
 
-#include <sys/resource.h>
-
 #include <optional>
 #include <string>
 #include <utility>
@@ -48,14 +46,6 @@ Result<Options> ReadOptions(const ServiceOptions& service) {
                             .rate = static_cast<uint64_t>(section.Size("scrub_rate", 16 << 20, 64 << 10))}};
   TRY(section.Finish());
   return options;
-}
-
-// Each connection, pack and open replica takes descriptors, and the usual soft limit is 1024.
-void AllowManyDescriptors() {
-  rlimit limit{};
-  if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
-  limit.rlim_cur = limit.rlim_max;
-  ::setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 class Datanode final : public Service {
@@ -111,7 +101,6 @@ Result<void> Datanode::OpenStore(const ServiceOptions& service, const Options& o
 
 Result<void> Datanode::Start(const ServiceOptions& service) {
   TRY_ASSIGN(const Options options, ReadOptions(service));
-  AllowManyDescriptors();
   TRY(OpenStore(service, options));
 
   TRY_ASSIGN(Listener tcp, options.binding.Listen());

@@ -12,6 +12,7 @@ namespace {
 
 constexpr size_t kReportPageSize = 10'000;
 constexpr std::chrono::milliseconds kReportPeriod(50);
+constexpr int kMissedHeartbeats = 10;  // Fail the health check.
 
 void LogFailure(std::string_view what, const Result<void>& outcome) {
   if (!outcome && !HasCode(outcome, Code::kCancelled)) LogWarning("{} failed: {}", what, outcome.error().message);
@@ -40,7 +41,22 @@ Result<void> NamenodeLink::Start() {
     LogFailure("a block report", Report());
     if (progressed) heartbeats_->Wake();
   });
+  patience_ = std::chrono::milliseconds(kMissedHeartbeats * registered.heartbeat_ms());
+  probe_.emplace([this](Readings& readings) { Read(readings); });
   return {};
+}
+
+void NamenodeLink::Read(Readings& readings) const {
+  const pb::DatanodeStats stats = stats_();
+  readings.Gauge("replicas", "Replicas on this datanode.", stats.replicas());
+  readings.Gauge("replica_bytes", "The space that they take.", stats.used());
+  readings.Gauge("disk_remaining_bytes", "The space left for more.", stats.remaining());
+  readings.Gauge("failed_disks", "Disks that are out of use.", stats.failed_disks());
+  readings.Gauge("transfers", "Reads and writes under way.", stats.active_transfers());
+  readings.Counter("read_bytes_total", "Sent to readers.", stats.bytes_read());
+  readings.Counter("written_bytes_total", "Taken from writers.", stats.bytes_written());
+  if (stats.capacity() == 0) readings.Trouble("no disk works");
+  if (std::chrono::steady_clock::now() - answered_.load() > patience_) readings.Trouble("the namenode does not answer");
 }
 
 Result<pb::RegisterDatanodeReply> NamenodeLink::Register() {
@@ -49,6 +65,7 @@ Result<pb::RegisterDatanodeReply> NamenodeLink::Register() {
   request.set_cluster_id(cluster_id_);
   *request.mutable_stats() = stats_();
   TRY_ASSIGN(pb::RegisterDatanodeReply reply, channel_.Call(nn::kRegisterDatanode, request));
+  answered_ = std::chrono::steady_clock::now();
   needs_full_report_ = true;
   return reply;
 }
@@ -58,6 +75,7 @@ Result<void> NamenodeLink::Heartbeat() {
   request.set_datanode_id(self_.id());
   *request.mutable_stats() = stats_();
   TRY_ASSIGN(pb::HeartbeatReply reply, channel_.Call(nn::kHeartbeat, request));
+  answered_ = std::chrono::steady_clock::now();
   if (reply.register_again()) TRY(Register());
   if (reply.send_full_report()) needs_full_report_ = true;
   commands_.Run(std::move(reply));

@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 
+#include "common/metrics.h"
 #include "common/proto/membership.pb.h"
 #include "common/rpc/channel.h"
 #include "common/service.h"
@@ -28,6 +29,7 @@ class NamenodeLink {
  private:
   Result<pb::RegisterDatanodeReply> Register();
   Result<void> Heartbeat();
+  void Read(Readings& readings) const;
   Result<void> Report();
   Result<void> SendFullReport();
   Result<void> SendReport(pb::BlockReportRequest request);
@@ -38,10 +40,13 @@ class NamenodeLink {
   const StatsSource stats_;
   rpc::Channel channel_;
   std::atomic<bool> needs_full_report_ = true;
+  std::atomic<std::chrono::steady_clock::time_point> answered_;
+  std::chrono::milliseconds patience_{};
   CommandRunner commands_;
   // Two threads, so that a long report cannot delay a heartbeat.
   std::optional<PeriodicTask> heartbeats_;
   std::optional<PeriodicTask> reports_;
+  std::optional<Probe> probe_;
 };
 
 }  // namespace skep::datanode

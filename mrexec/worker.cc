@@ -15,6 +15,7 @@
 #include "common/files.h"
 #include "common/log.h"
 #include "common/login.h"
+#include "common/metrics.h"
 #include "common/text.h"
 #include "mrexec/code/workspace.h"
 #include "mrexec/executor.h"
@@ -165,9 +166,22 @@ struct Worker::State {
     if (!leaving && now < next_beat) return;
     const auto reply = namenode.Call(nn::kWorkerHeartbeat, Heartbeat(leaving));
     if (reply) next_beat = now + std::chrono::milliseconds(reply->heartbeat_ms());
-    if (std::exchange(heard, reply.has_value()) && !reply) {
+    if (heard.exchange(reply.has_value()) && !reply) {
       LogWarning("the namenode does not answer: {}", reply.error().message);
     }
+  }
+
+  void Read(Readings& readings) const {
+    readings.Gauge("query_memory_bytes", "Held by queries.", executor.memory_used());
+    for (const auto& [key, count] : jobs.Totals()) {
+      const Readings::Labels labels = {{"kind", key.first}, {"state", ToLower(pb::JobReport::State_Name(key.second))}};
+      if (key.second == pb::JobReport::RUNNING || key.second == pb::JobReport::QUEUED) {
+        readings.Gauge("jobs", "Jobs that have not ended.", count, labels);
+      } else {
+        readings.Counter("jobs_total", "Jobs that have ended.", count, labels);
+      }
+    }
+    if (!heard) readings.Trouble("the namenode does not answer");
   }
 
   ServingOptions serving;
@@ -180,8 +194,9 @@ struct Worker::State {
   Executor executor;
   JobBoard jobs;
   std::chrono::steady_clock::time_point next_beat;
-  bool heard = true;
+  std::atomic<bool> heard = true;
   std::optional<PeriodicTask> heartbeats;
+  Probe probe{[this](Readings& readings) { Read(readings); }};
 };
 
 Worker::Worker(std::unique_ptr<State> state) : state_(std::move(state)) {}

@@ -6,6 +6,7 @@
 #include "common/ha_methods.h"
 #include "common/log.h"
 #include "common/login.h"
+#include "common/metrics.h"
 #include "common/tls.h"
 #include "namenode/active_namenode.h"
 #include "namenode/data_folder.h"
@@ -43,6 +44,7 @@ class Namenode : public Service {
     if (cluster.etcd.empty()) cluster.etcd = etcd::FindLocalMember(service_.config);
     TRY(cluster.etcd.empty() ? ServeAlone(binding, cluster) : Contend(binding, cluster));
     TRY_ASSIGN(login_, LoginServer::Start(service_.config, service_.secret, address_, service_.name));
+    probe_.emplace([this](Readings& readings) { Read(readings); });
     trash_sweeper_.emplace(kHeartbeatsBetweenTrashSweeps * options_.heartbeat, [this] {
       if (const auto swept = SweepTrash(); !swept) LogWarning("emptying the trash: {}", swept.error().message);
     });
@@ -83,6 +85,12 @@ class Namenode : public Service {
     return {};
   }
 
+  void Read(Readings& readings) const {
+    const pb::HaStatus status = contender_ ? contender_->status() : pb::HaStatus();
+    readings.Gauge("active", "1 if this namenode serves clients.", !contender_ || status.state() == pb::HaStatus::ACTIVE);
+    if (!status.problem().empty()) readings.Trouble(status.problem());
+  }
+
   Result<void> SweepTrash() const {
     if (contender_ && contender_->status().state() != pb::HaStatus::ACTIVE) return {};
     TRY_ASSIGN(const auto fs, FileSystem::Connect(service_.config, service_.secret, Identity::Service()));
@@ -99,6 +107,7 @@ class Namenode : public Service {
   std::optional<Contender> contender_;
   std::unique_ptr<LoginServer> login_;
   std::optional<PeriodicTask> trash_sweeper_;
+  std::optional<Probe> probe_;
 };
 
 }  // namespace

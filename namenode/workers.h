@@ -4,6 +4,7 @@
 #include <mutex>
 #include <vector>
 
+#include "common/metrics.h"
 #include "common/proto/membership.pb.h"
 #include "namenode/store/clock.h"
 
@@ -27,6 +28,8 @@ class Workers {
 
   mutable std::mutex mutex_;
   std::vector<Worker> workers_;  // Guarded by mutex_. Most recently heard last.
+  Probe probe_{
+      [this](Readings& readings) { readings.Gauge("workers", "Workers heard from lately.", List().workers_size()); }};
 };
 
 }  // namespace skep::namenode

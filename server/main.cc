@@ -12,6 +12,7 @@
 #include "common/cluster_settings.h"
 #include "common/files.h"
 #include "common/log.h"
+#include "common/log_file.h"
 #include "common/options.h"
 #include "common/process.h"
 #include "common/revocation_watch.h"
@@ -20,6 +21,7 @@
 #include "common/text.h"
 #include "datanode/datanode.h"
 #include "gateway/gateway.h"
+#include "gateway/monitor.h"
 #include "namenode/namenode.h"
 #include "server/etcd_launcher.h"
 #include "server/systemd.h"
@@ -37,6 +39,7 @@ Runs one server in the foreground until SIGTERM, logging to stderr. Start the na
   --config FILE   default $SKEP_HOME/skep.toml; its folder is the cluster's home
   --name NAME     for several of a role in one home: datanode-2, worker-b; default ROLE-1
   --dir DIR       its data folder; default data/NAME in the home
+  --log FILE      logs there, rotating the file, in place of stderr
   --report-fd N   a descriptor that is sent "ready", or why the server did not start, and closed
 )";
 
@@ -56,6 +59,7 @@ struct Invocation {
   std::string name;
   std::filesystem::path config_file;
   std::filesystem::path dir;
+  std::filesystem::path log;
   Fd report;
 };
 
@@ -64,10 +68,12 @@ Result<void> Parse(std::span<const std::string> arguments, Invocation& invocatio
   invocation.role = std::ranges::find(kRoles, role, &Role::name);
   if (invocation.role == kRoles.end()) return Fail(Code::kInvalidArgument, "expected a role\n{}", Trim(kUsage));
   invocation.name = role == "namenode" || role == "etcd" ? role : role + "-1";
-  TRY_ASSIGN(const auto options, ParseOptions(arguments.subspan(1), {{"config"}, {"name"}, {"dir"}, {"report-fd"}}));
+  TRY_ASSIGN(const auto options,
+             ParseOptions(arguments.subspan(1), {{"config"}, {"name"}, {"dir"}, {"log"}, {"report-fd"}}));
   for (const auto& [option, value] : options) {
     if (option == "config") invocation.config_file = value;
     if (option == "dir") invocation.dir = value;
+    if (option == "log") invocation.log = value;
     if (option == "report-fd") invocation.report.Reset(static_cast<int>(ParseInt(value).value_or(-1)));
     if (option != "name" || value == invocation.name) continue;
     if (role == "etcd") return Fail(Code::kUnsupported, "a home has one etcd, and its name is etcd");
@@ -91,6 +97,12 @@ Result<Secret> LoadSecret(const Config& config, const Invocation& invocation, co
   Secret fresh = Secret::Generate();
   TRY(fresh.Save(config.key_file()));
   return fresh;
+}
+
+Result<void> SetUpLog(ConfigSection& monitoring, const std::filesystem::path& file) {
+  const int64_t size = monitoring.Size("log_size", 64 << 20, 1024);
+  const int64_t old_files = monitoring.Int("old_logs", 5, 0, 1000);
+  return file.empty() ? Result<void>() : LogToFile(file, size, old_files);
 }
 
 // Call before any thread starts, so that all of them inherit the mask. Becomes readable on SIGTERM or SIGINT.
@@ -127,11 +139,15 @@ Result<void> Serve(std::span<const std::string> arguments, Invocation& invocatio
       invocation.dir.empty() ? config.home() / "data" / invocation.name : std::filesystem::absolute(invocation.dir);
   TRY_ASSIGN(Secret secret, LoadSecret(config, invocation, dir));
   TRY(ClusterSettings::Read(config));
+  ConfigSection monitoring = config.Section("monitoring");
+  TRY(SetUpLog(monitoring, invocation.log));
   const RevocationWatch revocations(config, secret);
-  TRY_ASSIGN(const std::unique_ptr<Service> service,
-             invocation.role->start(
-                 {config, std::move(secret), invocation.name, dir, record.last_port(), record.last_urls()}));
-  TRY(record.Publish(service->address(), dir, service->urls()));
+  const ServiceOptions options{config, std::move(secret), invocation.name, dir, record.last_port(), record.last_urls()};
+  TRY_ASSIGN(const std::unique_ptr<Service> service, invocation.role->start(options));
+  TRY_ASSIGN(const std::unique_ptr<Service> monitor, gateway::StartMonitor(options, invocation.role->name, monitoring));
+  Urls urls = service->urls();
+  urls.merge(monitor->urls());
+  TRY(record.Publish(service->address(), dir, urls));
   LogInfo("{} serves at {}", invocation.name, service->address());
   // Whoever started the server may have stopped waiting.
   if (invocation.report) (void)WriteAll(invocation.report.get(), kReadyReport);

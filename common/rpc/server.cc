@@ -7,6 +7,7 @@
 
 #include "common/connection_quota.h"
 #include "common/dial.h"
+#include "common/metrics.h"
 #include "common/rpc/link.h"
 #include "common/rpc/reply_batch.h"
 #include "common/rpc/served_connection.h"
@@ -23,6 +24,7 @@ constexpr std::chrono::milliseconds kTokenCheckPeriod(500);
 struct Route {
   Server::Mode mode;
   Server::RawHandler handler;
+  mutable std::atomic<uint64_t> calls = 0;
 };
 
 }  // namespace
@@ -34,6 +36,7 @@ class Server::Impl {
   Result<void> Start(const Binding& binding) {
     TRY_ASSIGN(listener, binding.Listen());
     acceptor_ = std::jthread([this] { AcceptAll(); });
+    probe_.emplace([this](Readings& readings) { Read(readings); });
     return {};
   }
 
@@ -58,6 +61,13 @@ class Server::Impl {
   Listener listener;
 
  private:
+  void Read(Readings& readings) {
+    for (const auto& [method, route] : routes)
+      readings.Counter("calls_total", "Calls received.", route.calls, {{"method", method}});
+    const std::scoped_lock lock(mutex_);
+    readings.Gauge("connections", "Open connections that carry calls.", links_.size());
+  }
+
   void AcceptAll() {
     while (Result<Fd> socket = Accept(listener.fd.get())) {
       std::shared_ptr<void> place = quota_.Admit(socket->get());
@@ -138,6 +148,7 @@ class Server::Impl {
       return respond(Fail(Code::kUnsupported, "this server has no call named {}", call.header.method()));
     }
     const Route& route = found->second;
+    route.calls.fetch_add(1, std::memory_order_relaxed);
     CallContext context{peer, call.header.id()};
     if (route.mode == Mode::kInline) return route.handler(context, call.body, std::move(respond));
     handlers_->Submit([&route, context = std::move(context), request = std::move(call.body),
@@ -153,6 +164,7 @@ class Server::Impl {
   std::optional<ThreadPool> handlers_{std::in_place, kMaxHandlerThreads};
   std::optional<ThreadPool> readers_{std::in_place, kMaxConnections};
   std::jthread acceptor_;
+  std::optional<Probe> probe_;
 };
 
 Server::Server(Secret secret) : impl_(std::make_unique<Impl>(std::move(secret))) {}
@@ -161,7 +173,7 @@ Server::~Server() { Stop(); }
 
 void Server::HandleRaw(std::string_view method, Mode mode, RawHandler handler) {
   CHECK(!impl_->listener.fd);
-  const bool is_new = impl_->routes.emplace(method, Route{mode, std::move(handler)}).second;
+  const bool is_new = impl_->routes.try_emplace(std::string(method), mode, std::move(handler)).second;
   CHECK(is_new);
 }
 

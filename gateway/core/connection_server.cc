@@ -40,4 +40,10 @@ void ConnectionServer::Serve(Fd socket) {
   sockets_.erase(socket.get());
 }
 
+void ConnectionServer::Read(Readings& readings) {
+  const std::scoped_lock lock(mutex_);
+  readings.Gauge("gateway_connections", "Open connections of other people's protocols.", sockets_.size(),
+                 {{"protocol", name_}});
+}
+
 }  // namespace skep::gateway

@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "common/fd.h"
+#include "common/metrics.h"
 #include "common/result.h"
 #include "common/threads.h"
 
@@ -29,6 +30,7 @@ class ConnectionServer {
  private:
   void AcceptAll();
   void Serve(Fd socket);
+  void Read(Readings& readings);
 
   const std::string name_;
   const Fd listener_;
@@ -37,6 +39,7 @@ class ConnectionServer {
   std::set<int> sockets_;  // Guarded by mutex_.
   ThreadPool pool_{kMaxConnections};
   std::thread acceptor_;
+  Probe probe_{[this](Readings& readings) { Read(readings); }};
 };
 
 }  // namespace skep::gateway

@@ -16,11 +16,15 @@ class Front {
 };
 
 struct Protocol {
-  std::string_view name;  // Of its URL in `skep cluster status`, and of its setting NAME_port.
+  std::string_view name;  // Of its URL in `skep cluster status`.
   std::string_view scheme;
   int usual_port = 0;
   // `gate` outlives the front.
   Result<std::unique_ptr<Front>> (*start)(Gate& gate, Listener listener) = nullptr;
+  std::string_view port_name = {};
+
+  // Its setting is NAME_port.
+  [[nodiscard]] std::string_view PortName() const { return port_name.empty() ? name : port_name; }
 };
 
 }  // namespace skep::gateway

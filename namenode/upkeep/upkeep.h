@@ -1,6 +1,7 @@
 #pragma once
 
 #include "common/threads.h"
+#include "namenode/readings.h"
 #include "namenode/state.h"
 #include "namenode/upkeep/balancer.h"
 #include "namenode/upkeep/healer.h"
@@ -31,6 +32,7 @@ class Upkeep {
   Reclaimer reclaimer_{state_};
   std::string last_failure_;
   PeriodicTask task_;
+  Probe probe_{[this](Readings& readings) { ReadCluster(state_, readings); }};
 };
 
 }  // namespace skep::namenode

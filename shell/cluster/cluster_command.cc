@@ -68,6 +68,7 @@ std::string StatusJson(const std::vector<RunningServer>& servers, const Urls& ur
     Json process = {
         {"role", server.role()}, {"pid", server.pid}, {"address", server.address}, {"dir", server.dir.native()}};
     if (server.role() == "namenode") process["active"] = IsActiveNamenode(server, config);
+    if (server.urls.contains("metrics")) process["metrics"] = server.urls.at("metrics") + "/metrics";
     status["processes"].push_back(std::move(process));
   }
   return status.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';

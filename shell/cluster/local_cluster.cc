@@ -181,7 +181,7 @@ Result<LocalCluster::Launch> LocalCluster::LaunchServer(const std::string& name)
   std::vector<std::string> environment = environment_;
   environment.push_back("SKEP_HOME=" + config_.home().native());
   TRY_ASSIGN(const pid_t pid, Spawn({.arguments = {ProgramFolder() / "skepd", name.substr(0, name.find('-')), "--name",
-                                                   name, "--report-fd", "3"},
+                                                   name, "--log", LogOf(name), "--report-fd", "3"},
                                      .environment = std::move(environment),
                                      .descriptors = {nothing.get(), log.get(), log.get(), report.writer.get()},
                                      .folder = "/",
