@@ -87,7 +87,8 @@ class Namenode : public Service {
 
   void Read(Readings& readings) const {
     const pb::HaStatus status = contender_ ? contender_->status() : pb::HaStatus();
-    readings.Gauge("active", "1 if this namenode serves clients.", !contender_ || status.state() == pb::HaStatus::ACTIVE);
+    readings.Gauge("active", "1 if this namenode serves clients.",
+                   !contender_ || status.state() == pb::HaStatus::ACTIVE);
     if (!status.problem().empty()) readings.Trouble(status.problem());
   }
 

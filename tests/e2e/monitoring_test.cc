@@ -28,8 +28,8 @@ TEST(Monitoring, EachServerGivesMetrics) {
   ASSERT_OK(cluster->Sql("SELECT 1"));
   EXPECT_THAT(Scrape(*cluster, "namenode", "/metrics"),
               AllOf(HasSubstr("# TYPE skep_files gauge\nskep_files 1\n"), HasSubstr("\nskep_file_bytes 5\n"),
-                    HasSubstr("skep_datanodes{state=\"live\"} 2\n"), HasSubstr("\nskep_workers 1\n"), HasSubstr("\nskep_active 1\n"),
-                    HasSubstr("skep_calls_total{method=\"Complete\"} 1\n")));
+                    HasSubstr("skep_datanodes{state=\"live\"} 2\n"), HasSubstr("\nskep_workers 1\n"),
+                    HasSubstr("\nskep_active 1\n"), HasSubstr("skep_calls_total{method=\"Complete\"} 1\n")));
   EXPECT_THAT(Scrape(*cluster, "datanode-2", "/metrics"), HasSubstr("\nskep_replicas 1\n"));
   EXPECT_THAT(Scrape(*cluster, "worker-1", "/metrics"),
               HasSubstr("skep_jobs_total{kind=\"sql\",state=\"succeeded\"} 1\n"));
