@@ -15,7 +15,8 @@ namespace {
 
 // Without -D and -cmdenv, which may hold secrets.
 std::string DescribeJob(const pb::StreamingJob& job, const JobSettings& settings) {
-  std::string text = settings.Find("mapreduce.job.name").transform([](auto name) { return name + ": "; }).value_or("");
+  std::string text =
+      settings.Find("mapreduce.job.name").transform([](const auto& name) { return name + ": "; }).value_or("");
   for (const auto& [option, command] : {std::pair("-mapper", job.mapper()), std::pair("-combiner", job.combiner()),
                                         std::pair("-reducer", job.reducer())}) {
     if (!command.empty()) text += Format("{} {} ", option, command);

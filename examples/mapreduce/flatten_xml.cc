@@ -23,7 +23,7 @@ std::string_view TakeUntil(std::string_view& text, std::string_view mark) {
 }
 
 bool Take(std::string_view& text, std::string_view start) {
-  if (text.substr(0, start.size()) != start) return false;
+  if (text.size() < start.size() || !std::equal(start.begin(), start.end(), text.begin())) return false;
   text.remove_prefix(start.size());
   return true;
 }
@@ -53,8 +53,9 @@ std::optional<std::string> Entity(std::string_view name) {
   if (!Take(name, "#")) return std::nullopt;
   const int base = Take(name, "x") ? 16 : 10;
   uint32_t code = 0;
-  const char* end = name.data() + name.size();
-  if (std::from_chars(name.data(), end, code, base).ptr != end || code == 0 || code > 0x10FFFF) return std::nullopt;
+  const std::string digits(name);
+  const char* end = std::from_chars(digits.data(), digits.data() + digits.size(), code, base).ptr;
+  if (*end != '\0' || code == 0 || code > 0x10FFFF) return std::nullopt;
   return Utf8(code);
 }
 
