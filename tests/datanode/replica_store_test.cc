@@ -176,8 +176,28 @@ TEST_F(ReplicaStoreTest, ASyncedShortChunkSurvivesTheLossOfWhatFollowedIt) {
   EXPECT_ERROR(Begin(pb::WriteBlockOp::RESUME, BlockOf(1, 1), 2, 20'000), Code::kNotFound, "only 5000 of the 20000");
 }
 
-TEST_F(ReplicaStoreTest, AFailedSyncFailsTheWriteAndKeepsWhatWasSynced) {
+TEST_F(ReplicaStoreTest, ASmallBlockOfSeveralPacketsKeepsItsFilesUntilItIsPacked) {
   const std::string content = SeededBytes(1, 9000);
+  {
+    ASSERT_OK_ASSIGN(const Writer writer, Begin(pb::WriteBlockOp::CREATE, BlockOf(1, 1)));
+    ASSERT_OK(Send(*writer, content, 0, {.sync = true}));
+    ASSERT_OK(ArmFaults("disk.sync=error"));
+    EXPECT_FALSE(writer->Write({.offset = content.size(), .last = true}));
+    ASSERT_OK(ArmFaults(""));
+  }
+  EXPECT_TRUE(Get(1) == content);
+  {
+    ASSERT_OK_ASSIGN(const Writer writer, Begin(pb::WriteBlockOp::RESEAL, BlockOf(1, 1), 2, content.size()));
+    ASSERT_OK(writer->Write({.offset = content.size(), .last = true}));
+  }
+  EXPECT_TRUE(FilesUnder(Disk(), ".data").empty());
+  Reopen();
+  EXPECT_EQ(StateOf(1), pb::ReplicaReport::SEALED);
+  EXPECT_TRUE(Get(1) == content);
+}
+
+TEST_F(ReplicaStoreTest, AFailedSyncFailsTheWriteAndKeepsWhatWasSynced) {
+  const std::string content = SeededBytes(1, transfer::kMaxPackedBytes + 1);
   ASSERT_OK(Put(3, "old"));
   ASSERT_OK_ASSIGN(const Writer writer, Begin(pb::WriteBlockOp::CREATE, BlockOf(1, 1)));
   ASSERT_OK(Send(*writer, content.substr(0, 100), 0, {.sync = true}));
