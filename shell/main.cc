@@ -40,6 +40,7 @@ constexpr std::string_view kUsage = R"(Usage: skep COMMAND [ARGUMENTS]
   job       running and recent jobs     skep job -list all
   import    a table from a file         skep import sales.csv sales
   sqoop     databases, as Sqoop         skep sqoop help
+  distcp    copies from another HDFS    skep distcp hdfs://old:8020/data /data
   mount     the files, as a folder      skep mount ~/skep
   cluster   the local cluster           skep cluster start --datanodes 3
   fsck      the health of files         skep fsck /
@@ -87,6 +88,7 @@ struct Command {
 
 constexpr auto kCommands = std::to_array<Command>({{"fs", RunFsCommand},
                                                    {"dfs", RunFsCommand},
+                                                   {"distcp", RunDistcpCommand},
                                                    {"sql", RunSqlCommand},
                                                    {"pig", RunPigCommand},
                                                    {"streaming", RunStreamingCommand},
@@ -102,8 +104,6 @@ constexpr auto kCommands = std::to_array<Command>({{"fs", RunFsCommand},
                                                    {"haadmin", RunHaAdmin},
                                                    {"balancer", RunBalancer},
                                                    {"bench", RunBench}});
-
-constexpr auto kUnsupported = std::to_array<std::string_view>({"haadmin", "distcp"});
 
 int Run(const std::filesystem::path& program, Arguments arguments) {
   if (const Result<void> set_up = SetUpProcess(); !set_up) return Report(set_up);
@@ -122,7 +122,6 @@ int Run(const std::filesystem::path& program, Arguments arguments) {
   if (name == "host-function" && arguments.size() == 3) return Report(HostFunction(arguments[1], arguments[2]));
   if (name == "help" || name == "--help" || name == "-h") return Report(WriteAll(STDOUT_FILENO, kUsage));
   if (name == "version" || name == "--version") return Report(WriteAll(STDOUT_FILENO, "Skep " SKEP_VERSION "\n"));
-  if (std::ranges::contains(kUnsupported, name)) return Report(Fail(Code::kUnsupported, "{} is not supported", name));
   return Report(Fail(Code::kInvalidArgument, "unknown command '{}'\n{}", name, Trim(kUsage)));
 }
 

@@ -130,7 +130,7 @@ TEST_F(OtherCluster, AnOpenFileIsReadAsFarAsItWasFlushed) {
   EXPECT_EQ(New({"-cat", url_ + "/log"}), "first\nsecond\n");
 }
 
-TEST_F(OtherCluster, DISABLED_DistcpCopiesOnlyWhatDiffers) {
+TEST_F(OtherCluster, DistcpCopiesOnlyWhatDiffers) {
   ASSERT_EQ(Distcp({"-update", "-pb", url_ + "/data", "/new/data"}), "");
   EXPECT_EQ(New({"-stat", "%n %o", "/new/data/big"}), "big 524288\n");
   const std::string copied_at = New({"-stat", "%Y", "/new/data/big"});
