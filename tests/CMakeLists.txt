@@ -55,6 +55,8 @@ target_link_options(sync_ledger PRIVATE -fno-sanitize=all)
 set_target_properties(sync_ledger PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 add_dependencies(faults_test sync_ledger)
 
+add_dependencies(pig_test ip_to_long)
+
 # Users' functions, built as users build them.
 foreach(source ../examples/udf/ip_to_long.cc code/library/awkward_functions.cc)
   cmake_path(GET source STEM name)

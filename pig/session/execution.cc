@@ -37,12 +37,18 @@ std::vector<const Relation*> ReadBy(const Relation& relation) {
   return read;
 }
 
-// The latest relation from which each target is made by operators that have one input.
+bool MayBeSorted(const Relation& relation) {
+  if (std::holds_alternative<ast::Order>(relation.op) || std::holds_alternative<ast::Rank>(relation.op)) return true;
+  return relation.inputs.size() == 1 && !std::holds_alternative<ast::Group>(relation.op) &&
+         MayBeSorted(*relation.inputs[0]);
+}
+
+// The latest relation from which each target is made by operators that have one input. Shared rows have no order.
 const Relation* CommonSource(std::span<const RelationPtr> targets) {
   std::map<const Relation*, size_t> reached;
   for (const RelationPtr& target : targets) {
     for (const Relation* at = target.get();; at = at->inputs[0].get()) {
-      if (++reached[at] == targets.size()) return at;
+      if (++reached[at] == targets.size() && !MayBeSorted(*at)) return at;
       if (at->inputs.size() != 1 || !at->scalars.empty()) break;
     }
   }

@@ -94,6 +94,7 @@ class Request {
     }
     relation.scalars = state_.aliases;
     relation.definitions = state_.definitions;
+    TRY(Check(relation, context_));
     const auto* load = std::get_if<ast::Load>(&relation.op);
     if (load != nullptr && state_.definitions->Resolve(load->loader).name != "HCatLoader") {
       for (const std::string_view path : SplitPaths(load->path)) {
@@ -104,7 +105,6 @@ class Request {
     if (const auto* command = stream == nullptr ? nullptr : std::get_if<ast::Command>(&stream->command)) {
       TRY(Ship(*command, context_));
     }
-    TRY(Check(relation, context_));
     if (relation.depth > kMaxRelationDepth) {
       return Fail(Code::kLimitExceeded, "a relation may be at most {} operators from its LOAD; STORE one, and LOAD it",
                   kMaxRelationDepth);

@@ -131,7 +131,7 @@ Result<Value> Top(Invocation& call) {
     return FieldAt(row, column).transform([](const Value& key) { return BagOrder{{key.expr}, "d"}; });
   };
   TRY_ASSIGN(const Value sorted, Bags(call.context.columns).Sort(call.args[2], order));
-  return Bags::Limit(sorted, call.args[0].expr);
+  return Bags(call.context.columns).Limit(sorted, call.args[0].expr);
 }
 
 Result<Value> Difference(Invocation& call) {

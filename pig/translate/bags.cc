@@ -20,6 +20,12 @@ bool FitsBelow(const GroupBag& group, const ExprPtr& expr) {
   return expr->deterministic && (used.empty() || (used.front() >= group.first && used.back() < group.end));
 }
 
+bool AllFitBelow(const GroupBag& group, std::span<const ExprPtr> exprs) {
+  return std::ranges::all_of(exprs, [&](const ExprPtr& expr) { return FitsBelow(group, expr); });
+}
+
+ExprPtr NoLimit() { return mrexec::MakeBigInt(std::numeric_limits<int64_t>::max()); }
+
 Value Derived(const Value& bag, ExprPtr expr) { return {.field = bag.field, .expr = std::move(expr)}; }
 
 }  // namespace
@@ -46,6 +52,13 @@ Result<Value> Bags::Collect(GroupBag group, std::string name) {
   TRY_ASSIGN(const Value tuple, MakeTuple(group.row));
   Value bag{.field = {.kind = Kind::kBag, .name = std::move(name), .fields = tuple.field.fields}};
   TRY_ASSIGN(bag.expr, AddCall(group, group.distinct ? "collect_set" : "collect_list", tuple.expr, false));
+  if (!group.order.keys.empty()) {
+    // The calls of one aggregation all take a group's rows in the same order.
+    TRY_ASSIGN(const ExprPtr keys, mrexec::MakeCall("struct", group.order.keys));
+    TRY_ASSIGN(bag.expr,
+               Call("pig.sort", {bag.expr, AddCall(group, "collect_list", keys, false),
+                                 mrexec::MakeString(group.order.directions), group.limit ? group.limit : NoLimit()}));
+  }
   bag.group = std::make_shared<const GroupBag>(std::move(group));
   return bag;
 }
@@ -61,7 +74,7 @@ Result<Value> Bags::Generate(const Value& bag, const OfTuple<Row>& make) {
   if (bag.group && !bag.group->distinct) {
     GroupBag group = *bag.group;
     TRY_ASSIGN(group.row, make(group.row));
-    if (std::ranges::all_of(ExpressionsOf(group.row), std::bind_front(FitsBelow, std::cref(group)))) {
+    if (AllFitBelow(group, ExpressionsOf(group.row)) && (!group.row.all || group.order.keys.empty())) {
       return Collect(std::move(group), "");
     }
   }
@@ -75,7 +88,7 @@ Result<Value> Bags::Generate(const Value& bag, const OfTuple<Row>& make) {
 }
 
 Result<Value> Bags::Filter(const Value& bag, const OfTuple<ExprPtr>& condition) {
-  if (bag.group) {
+  if (bag.group && !bag.group->limit) {
     GroupBag group = *bag.group;
     TRY_ASSIGN(const ExprPtr wanted, condition(group.row));
     if (FitsBelow(group, wanted)) {
@@ -89,7 +102,7 @@ Result<Value> Bags::Filter(const Value& bag, const OfTuple<ExprPtr>& condition) 
 
 Result<Value> Bags::Distinct(const Value& bag) {
   TRY(RequireBag(bag));
-  if (bag.group) {
+  if (bag.group && bag.group->order.keys.empty()) {
     GroupBag group = *bag.group;
     group.distinct = true;
     return Collect(std::move(group), bag.field.name);
@@ -99,14 +112,18 @@ Result<Value> Bags::Distinct(const Value& bag) {
 }
 
 Result<Value> Bags::Sort(const Value& bag, const OfTuple<BagOrder>& order) {
+  if (bag.group && !bag.group->distinct && !bag.group->limit && !bag.group->row.all) {
+    GroupBag group = *bag.group;
+    TRY_ASSIGN(group.order, order(group.row));
+    if (AllFitBelow(group, group.order.keys)) return Collect(std::move(group), bag.field.name);
+  }
   std::string directions;
   TRY_ASSIGN(const ExprPtr keys, Each(bag, [&](const Row& row) -> Result<ExprPtr> {
                TRY_ASSIGN(BagOrder made, order(row));
                directions = made.directions;
                return mrexec::MakeCall("struct", std::move(made.keys));
              }));
-  const ExprPtr no_limit = mrexec::MakeBigInt(std::numeric_limits<int64_t>::max());
-  TRY_ASSIGN(const ExprPtr call, Call("pig.sort", {bag.expr, keys, mrexec::MakeString(directions), no_limit}));
+  TRY_ASSIGN(const ExprPtr call, Call("pig.sort", {bag.expr, keys, mrexec::MakeString(directions), NoLimit()}));
   Value sorted = Derived(bag, call);
   if (!call->IsLiteral() && call->deterministic) sorted.sorting = call;
   return sorted;
@@ -114,6 +131,11 @@ Result<Value> Bags::Sort(const Value& bag, const OfTuple<BagOrder>& order) {
 
 Result<Value> Bags::Limit(const Value& bag, const ExprPtr& count) {
   TRY(RequireBag(bag));
+  if (bag.group && !bag.group->order.keys.empty() && !bag.group->limit && count->IsLiteral()) {
+    GroupBag group = *bag.group;
+    group.limit = count;
+    return Collect(std::move(group), bag.field.name);
+  }
   const ExprPtr& sort = bag.sorting;
   TRY_ASSIGN(ExprPtr first, sort ? Call("pig.sort", {sort->args[0], sort->args[1], sort->args[2], count})
                                  : Call("pig.first", {bag.expr, count}));
@@ -122,7 +144,7 @@ Result<Value> Bags::Limit(const Value& bag, const ExprPtr& count) {
 
 Result<ExprPtr> Bags::Fold(const Value& bag, std::string_view function, const OfTuple<ExprPtr>& argument) {
   const bool counts = function == "count";
-  if (bag.group && (!bag.group->distinct || (counts && bag.field.fields.size() == 1))) {
+  if (bag.group && !bag.group->limit && (!bag.group->distinct || (counts && bag.field.fields.size() == 1))) {
     TRY_ASSIGN(ExprPtr value, argument(bag.group->row));
     return AddCall(*bag.group, function, std::move(value), bag.group->distinct);
   }
@@ -132,7 +154,7 @@ Result<ExprPtr> Bags::Fold(const Value& bag, std::string_view function, const Of
 
 Result<ExprPtr> Bags::Size(const Value& bag) {
   TRY(RequireBag(bag));
-  if (bag.group && !bag.group->distinct) return AddCall(*bag.group, "count", nullptr, false);
+  if (bag.group && !bag.group->distinct && !bag.group->limit) return AddCall(*bag.group, "count", nullptr, false);
   return NullWhere(bag.expr, Call("bigint", {Call("size", {bag.expr})}));
 }
 

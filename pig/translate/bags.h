@@ -11,6 +11,11 @@
 
 namespace skep::pig {
 
+struct BagOrder {
+  std::vector<ExprPtr> keys;
+  std::string directions;  // `a` or `d` for each key.
+};
+
 // The rows that a GROUP puts in one of its bags.
 struct GroupBag {
   logical::Aggregate* aggregate = nullptr;  // Already in the plan. It gains a call for each use.
@@ -20,16 +25,13 @@ struct GroupBag {
   Row row;
   ExprPtr condition;  // Null for every row.
   bool distinct = false;
+  BagOrder order;  // No keys for any order.
+  ExprPtr limit;   // Null for all. Only with an order.
 };
 
 // Makes something of the fields of one of a bag's tuples. It may be called more than once.
 template <typename T>
 using OfTuple = std::function<Result<T>(const Row&)>;
-
-struct BagOrder {
-  std::vector<ExprPtr> keys;
-  std::string directions;  // `a` or `d` for each key.
-};
 
 // Each refuses a value that is not a bag.
 class Bags {
@@ -42,7 +44,7 @@ class Bags {
   Result<Value> Filter(const Value& bag, const OfTuple<ExprPtr>& condition);
   Result<Value> Distinct(const Value& bag);
   Result<Value> Sort(const Value& bag, const OfTuple<BagOrder>& order);
-  static Result<Value> Limit(const Value& bag, const ExprPtr& count);
+  Result<Value> Limit(const Value& bag, const ExprPtr& count);
 
   // Hive's aggregate `function` of `argument`.
   Result<ExprPtr> Fold(const Value& bag, std::string_view function, const OfTuple<ExprPtr>& argument);

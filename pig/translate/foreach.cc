@@ -100,7 +100,7 @@ class ForeachTranslator {
 
   Result<Value> Nested(const ast::Limit& limit, const Value& bag, const Scope& scope) {
     TRY_ASSIGN(const Value count, expressions_.Bind(limit.count, scope));
-    return Bags::Limit(bag, count.expr);
+    return bags_.Limit(bag, count.expr);
   }
 
   Result<Value> Nested(const ast::Distinct& /*distinct*/, const Value& bag, const Scope& /*scope*/) {

@@ -42,6 +42,8 @@ Result<Rows> MakeGroups(logical::NodePtr input, const Row& key, const ExprPtr& a
   for (Member& member : members) {
     GroupBag own = common;
     own.row = std::move(member.row);
+    // Rows that several stores share were translated earlier.
+    own.first = std::min(own.first, std::ranges::min(ColumnsOf(own.row)));
     own.condition = member.condition;
     TRY_ASSIGN(rows.row.fields.emplace_back(), bags.Collect(std::move(own), member.name));
     if (!member.required) continue;

@@ -131,7 +131,8 @@ Result<Row> Concatenate(std::vector<Row> rows) {
   Row joined;
   bool known = true;
   for (const Row& row : rows) {
-    if (known) joined.fields.append_range(row.fields);
+    // Where a row of unknown width may have ended, a position may be the next row's.
+    if (known && (!row.all || &row == &rows.back())) joined.fields.append_range(row.fields);
     known = known && !row.all;
   }
   if (known) return joined;

@@ -73,7 +73,7 @@ std::optional<Piece> TakePiece(std::string_view& text, hiveql::Position& positio
 
   Piece piece{.start = position};
   const Verb verb = VerbOf(text);
-  const bool is_alias = verb.rest.starts_with('=');
+  const bool is_alias = verb.rest.starts_with('=') && !verb.rest.starts_with("=>");
   if (!is_alias && std::ranges::contains(kShellVerbs, verb.word)) {
     piece.kind = Piece::Kind::kCommand;
     piece.text = Trim(take(CommandLength(text)));
