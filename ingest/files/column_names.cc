@@ -74,6 +74,7 @@ Result<void> TakeColumns(std::span<const warehouse::Column> found,
   std::vector<std::string> titles;
   std::set<std::string> seen;
   for (const auto& [title, type] : found) {
+    if (title.empty()) return Fail(Code::kInvalidArgument, "column {} has an empty name", titles.size() + 1);
     if (!seen.insert(ToLower(title)).second) {
       return Fail(Code::kInvalidArgument, "there are two columns named {}; letter case does not tell them apart",
                   title);

@@ -132,6 +132,10 @@ void TimeReading::Merge(const TimeReading& later, int64_t first_row) {
 }
 
 bool ColumnProfile::Add(std::string_view cell, int64_t row, std::span<const std::string> null_texts) {
+  if (values > kSampledValues && null_texts.empty() && IsUsualNumber(cell)) {
+    ++values;
+    return true;
+  }
   const std::string_view text = warehouse::TrimCell(cell);
   has_padding |= text.size() != cell.size();
   if (text.empty()) return false;
@@ -149,6 +153,21 @@ bool ColumnProfile::Add(std::string_view cell, int64_t row, std::span<const std:
     if (in_sample || !day_first.misfit || !month_first.misfit) AddTime(text, row, in_sample);
   }
   return true;
+}
+
+// Whether it is a plain number within what the column has already shown, and so tells nothing new. Most values are.
+bool ColumnProfile::IsUsualNumber(std::string_view text) const {
+  constexpr int kMostDigits = 15;
+  if (!point.possible() || !point.has_usual_number) return false;
+  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
+  if (text.starts_with('-')) text.remove_prefix(1);
+  const ptrdiff_t whole = std::ranges::find_if_not(text, is_digit) - text.begin();
+  if (whole == 0 || whole > point.whole_digits || std::ssize(text) > kMostDigits) return false;
+  if (whole > 1 && text.front() == '0') return false;
+  if (whole == std::ssize(text)) return comma.misfit || whole <= comma.whole_digits;
+  const std::string_view fraction = text.substr(whole + 1);
+  return text[whole] == '.' && comma.misfit && !fraction.empty() && std::ssize(fraction) <= point.scale &&
+         std::ranges::all_of(fraction, is_digit);
 }
 
 void ColumnProfile::AddNumber(std::string_view text, int64_t row, bool in_sample) {

@@ -92,6 +92,7 @@ struct ColumnProfile {
   Example two_dates;
 
  private:
+  bool IsUsualNumber(std::string_view text) const;
   void AddNumber(std::string_view text, int64_t row, bool in_sample);
   void AddTime(std::string_view text, int64_t row, bool in_sample);
 };

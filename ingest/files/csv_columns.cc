@@ -210,7 +210,8 @@ Result<Habits> StatedHabits(const pb::FileImport& options) {
 
 std::string CellExpression(const std::string& field, const ColumnProfile& profile, const CsvLayout& layout,
                            const pb::FileImport& options) {
-  std::string text = layout.spaced ? Format("nullif(ltrim({}), '')", field) : field;
+  std::string text = layout.spaced ? Format("ltrim({})", field) : field;
+  if (layout.spaced || layout.quotes_all) text = Format("nullif({}, '')", text);
   if (!profile.has_null_text) return text;
   std::vector<std::string> literals;
   for (const std::string& null : options.null_texts())

@@ -34,6 +34,7 @@ struct SampledRow {
   }
 
   std::vector<std::string> cells;
+  bool quotes_all = true;
   uint32_t lines_before = 0;
   uint32_t lines_through = 0;
 };
@@ -69,6 +70,7 @@ SampledRows SplitRows(const std::string& sample, const CsvLayout& layout, size_t
   for (uint32_t begin = 0; const uint32_t next : marks) {
     const bool ends_row = text[next - 1] == '\n';
     const uint32_t end = next - 1 - (ends_row && next - 1 > begin && text[next - 2] == '\r' ? 1 : 0);
+    row.quotes_all &= text[begin] == layout.quote;
     const warehouse::Field field = grammar.Unquote(text.data(), {.begin = std::exchange(begin, next), .end = end});
     if (row.cells.size() <= kMostFields) row.cells.push_back(text.substr(field.begin, field.size()));
     if (!ends_row) continue;
@@ -202,6 +204,7 @@ Result<void> PlaceHeader(const SampledRows& rows, size_t first, size_t least, co
                           return r.cells.size();
                         }).cells.size();
   if (widest > kMostFields) return Fail(Code::kLimitExceeded, "a row has more than {} fields", kMostFields);
+  layout.quotes_all = row.quotes_all;
   layout.width = has_header ? row.cells.size() : widest;
   if (has_header) layout.titles = row.cells;
   layout.titles.resize(widest);

@@ -25,6 +25,8 @@ struct CsvLayout {
   size_t width = 0;
   // Fields were written with a space after each delimiter.
   bool spaced = false;
+  // Every field was written in quotes, so "" is an empty cell.
+  bool quotes_all = false;
   uint32_t header_lines = 0;
   uint32_t footer_lines = 0;
   // The number of the first row of data, as a spreadsheet counts.

@@ -123,7 +123,7 @@ class FileImporter {
     }
     if (head.empty()) return Fail(Code::kInvalidArgument, "the file is empty");
     TRY_ASSIGN(const std::string format, FormatNameOf(request_, head));
-    TRY_ASSIGN(RowSource source, format == "csv" || format == "tsv" ? ExamineCsv(table) : ExamineNamed(format));
+    TRY_ASSIGN(RowSource source, format == "csv" || format == "tsv" ? ExamineCsv(table) : ExamineNamed(format, table));
     if (source.columns.empty()) return Fail(Code::kInvalidArgument, "it has no columns");
     source.files = {file_->path()};
     return source;
@@ -145,7 +145,7 @@ class FileImporter {
   }
 
   // For the formats that name their columns.
-  Result<RowSource> ExamineNamed(const std::string& format) {
+  Result<RowSource> ExamineNamed(const std::string& format, const pb::Table& table) {
     TRY(RefuseCsvOptions(request_, format));
     RowSource source;
     TRY_ASSIGN(source.storage, StorageNamed(format == "json" ? "jsonfile" : format));
@@ -154,9 +154,13 @@ class FileImporter {
                                                                ? FindJsonColumns(*file_, stored, stop_)
                                                                : ReadColumnarColumns(*file_, format == "orc"));
     TRY(TakeColumns(found, request_.types(), source));
+    TRY_ASSIGN(const auto existing, warehouse::TypedColumns(table.columns()));
     for (size_t i = 0; format == "json" && i < found.size(); ++i) {
-      // A string that only looks like a date keeps its spelling.
-      if (source.columns[i].type.IsString()) source.stored[i].type = warehouse::Type(warehouse::TypeKind::kString);
+      LoadedColumn& column = source.columns[i];
+      const auto same = std::ranges::find(existing, column.name, &warehouse::Column::name);
+      if (same != existing.end() && same->type.IsString()) column.type = same->type;
+      // Text keeps its spelling, though it looks like a date or a number.
+      if (column.type.IsString()) source.stored[i].type = warehouse::Type(warehouse::TypeKind::kString);
     }
     return source;
   }

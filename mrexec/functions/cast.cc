@@ -147,7 +147,6 @@ void RegisterCasts(Registry& registry) {
                BindShorthand<TypeKind::kIntervalYearMonth>);
   registry.Add({"interval_day_time", "interval_day_time(s)", "The interval that a string such as '2 12:00:00' spells."},
                BindShorthand<TypeKind::kIntervalDayTime>);
-  RegisterSpellings(registry);
 }
 
 }  // namespace skep::mrexec

@@ -26,6 +26,7 @@ constexpr auto kFamilies = std::to_array<Family>({
     {"Comparisons and logic", RegisterLogic},
     {"Conditions", RegisterConditionals},
     {"Conversions", RegisterCasts},
+    {"Conversions", RegisterSpellings},
     {"Mathematics", RegisterRounding},
     {"Mathematics", RegisterMaths},
     {"Strings", RegisterStrings},

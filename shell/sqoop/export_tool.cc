@@ -108,6 +108,9 @@ class TableFiller {
   Result<void> AppendValue(Row row, size_t i) {
     const DatabaseColumn& column = columns_[i];
     Value value = row[i];
+    // The worker takes a string's text for NULL as that in every column, but in a number's it may be a number.
+    if (!value && *from_text_ && column.kind != ValueKind::kText && ParseInt(format_.null_string))
+      value = format_.null_string;
     if (!value || (*from_text_ && IsNullText(*value, column.kind))) {
       statement_ += "NULL";
       return {};

@@ -207,7 +207,7 @@ Result<void> ImportRows(const Invocation& invocation, const std::optional<std::s
   }
   if (!only_define) invocation.Remark(Format("Retrieved {} records.", writer.rows.load()));
   if (selection.last_value) {
-    invocation.Remark(Format("To import only later rows next time, give --last-value {}", *selection.last_value));
+    invocation.Remark(Format("To import only later rows next time, give --last-value '{}'", *selection.last_value));
   }
   return {};
 }

@@ -61,6 +61,8 @@ TEST_F(Import, GivesOneResultHoweverASpreadsheetSavedIt) {
   EXPECT_EQ(RowsOf("\xFF\xFEn\0\t\0m\0\r\0\n\0\x17\x53\t\0\x37\0\r\0\n\0"s), "北\t7\n");
   EXPECT_EQ(RowsOf("name\nSmith\n\nJones\n"), "Smith\nJones\n");
   EXPECT_EQ(RowsOf("a,b\n"), "");
+  EXPECT_EQ(RowsOf("a,b\n1,\"\"\n2,x\n"), "1\t\n2\tx\n");
+  EXPECT_EQ(RowsOf("\"a\",\"b\"\n\"1\",\"\"\n\"2\",\"x\"\n"), "1\tNULL\n2\tx\n");
 }
 
 TEST_F(Import, NamesWhatIsAmbiguousAndTheOptionThatSettlesIt) {
@@ -125,6 +127,9 @@ TEST_F(Import, ReadsJsonLines) {
   EXPECT_EQ(Rows(),
             "1\t01234\t[\"a\"]\t{\"x\":1.5,\"y\":null}\t2024-01-02\t1\tNULL\n"
             "2\tNULL\t[]\t{\"x\":null,\"y\":true}\tNULL\t{\"k\": [1]}\tNULL\n");
+  cluster_->scratch().Write("more.json", R"({"id": 3, "any": "2024-01-02T03:04:05"})");
+  Run({"import", "more.json", table_, "--append"});
+  EXPECT_EQ(Sql("SELECT `any` FROM t1 WHERE id = 3"), "2024-01-02T03:04:05\n");
   EXPECT_THAT(Refusal(Of("{\"a\": 1}\n{\"a\": \n")), HasSubstr("line 2"));
   EXPECT_THAT(Refusal(Of("{\"a\": 1, \"A\": 2}\n")), HasSubstr("the key 'A' twice"));
 }

@@ -218,7 +218,7 @@ TEST_F(Sqoop, FillsFoldersAndPartitionsAsSqoopDoes) {
   EXPECT_THAT(Refusal(to_folder + Words{"--delete-target-dir"}), HasSubstr("a line break"));
   EXPECT_THAT(Run(to_folder + Words{"--incremental", "append", "--check-column", "id", "--last-value", "2",
                                     "--hive-delims-replacement", " "}),
-              HasSubstr("--last-value 3"));
+              HasSubstr("--last-value '3'"));
   EXPECT_EQ(Cat("/w/t"), "1,a\n2,null\n3,b c\n");
   Run(to_folder + Words{"--delete-target-dir", "--columns", "id", "--lines-terminated-by", "\\001"});
   EXPECT_EQ(Cat("/w/t"), "1\0012\0013\001");
@@ -233,6 +233,9 @@ TEST_F(Sqoop, FillsFoldersAndPartitionsAsSqoopDoes) {
   Run(Tool("create-hive-table", {"--table", "t", "--hive-table", "bare"}));
   EXPECT_EQ(Sql("SELECT count(id) FROM bare"), "0\n");
 
+  Run({"fs", "-put", "-", "/zeros"}, {.input = "0,0\n"});
+  Run(Export({"--table", "t", "--export-dir", "/zeros", "--input-null-string", "0"}));
+  EXPECT_EQ(server_->Sql("SELECT * FROM t WHERE id < 1"), "0\tNULL\n");
   Run({"fs", "-put", "-", "/wide"}, {.input = "7,a\n8,b,c\n"});
   EXPECT_THAT(Refusal(Export({"--table", "t", "--export-dir", "/wide"})), HasSubstr("row 2 has more fields"));
   Run({"fs", "-put", "-", "/narrow"}, {.input = "7\n"});
