@@ -62,6 +62,7 @@ skep_library(shell PCH core LINKS skep_fuse skep_ingest_protocol skep_hiveql_pro
              skep_pig_script pugixml readline)
 skep_library(server PCH arrow LINKS skep_ingest skep_namenode skep_datanode skep_mapreduce skep_pig skep_gateway)
 
+include(cmake/console.cmake)
 skep_program(skep PCH core SOURCES shell/main.cc LINKS skep_shell)
 # `skep sqoop` runs it, so that no other command loads the databases' client libraries.
 skep_program(skep-sqoop PCH core SOURCES shell/sqoop/main.cc LINKS skep_shell_sqoop)

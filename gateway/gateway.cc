@@ -7,12 +7,11 @@
 
 // One include for each protocol.
 
+#include "gateway/console/console.h"
 #include "gateway/hdfs/hdfs_front.h"
 #include "gateway/hive2/hive2.h"
 #include "gateway/metastore/metastore.h"
 #include "gateway/webhdfs/webhdfs.h"
-
-// console
 
 namespace skep::gateway {
 namespace {
@@ -28,7 +27,7 @@ constexpr auto kProtocols = std::to_array<Protocol>({
 
     {"webhdfs", "http", 9870, webhdfs::Start},
 
-    {"console", "http", 8888, nullptr},
+    {"console", "http", 8888, console::Start},
 });
 
 // The folder is locked until the protocols have stopped.

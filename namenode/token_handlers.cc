@@ -1,3 +1,5 @@
+#include <absl/strings/escaping.h>
+
 #include "common/log.h"
 #include "common/path.h"
 #include "common/random.h"
@@ -86,6 +88,13 @@ Result<pb::IssueTokenReply> IssueToken(const State& state, const Identity& calle
   return reply;
 }
 
+Result<pb::IssueTokenReply> IssueBriefToken(const State& state, const Identity& caller) {
+  if (caller.token_id == 0) return Fail(Code::kPermissionDenied, "only the holder of a token can get a brief one");
+  pb::IssueTokenReply reply;
+  reply.set_text(absl::WebSafeBase64Escape(state.secret.Issue(caller).token));
+  return reply;
+}
+
 Result<pb::TokenList> RevokeTokens(const State& state, const Identity& caller, const pb::RevokeTokensRequest& request) {
   pb::TokenList matched;
   TRY(state.committer.Run([&](Txn& txn) -> Result<void> {
@@ -117,6 +126,9 @@ Result<pb::RevokedTokens> GetRevoked(const View& view, const Identity& caller, u
 }  // namespace
 
 void HandleTokens(rpc::Server& server, const State& state) {
+  server.Handle(nn::kIssueBriefToken, [&state](const rpc::CallContext& call, const pb::Empty&) {
+    return IssueBriefToken(state, call.identity());
+  });
   server.Handle(nn::kIssueToken, [&state](const rpc::CallContext& call, const pb::IssueTokenRequest& request) {
     return IssueToken(state, call.identity(), request);
   });

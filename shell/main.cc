@@ -17,6 +17,7 @@
 #include "shell/bench_fs.h"
 #include "shell/cluster/cluster_command.h"
 #include "shell/connect.h"
+#include "shell/console_command.h"
 #include "shell/function_host.h"
 #include "shell/ingest/import_command.h"
 #include "shell/ingest/sqoop_launcher.h"
@@ -41,6 +42,7 @@ constexpr std::string_view kUsage = R"(Usage: skep COMMAND [ARGUMENTS]
   import    a table from a file         skep import sales.csv sales
   sqoop     databases, as Sqoop         skep sqoop help
   distcp    copies from another HDFS    skep distcp hdfs://old:8020/data /data
+  console   a link to the web console   skep console
   mount     the files, as a folder      skep mount ~/skep
   cluster   the local cluster           skep cluster start --datanodes 3
   fsck      the health of files         skep fsck /
@@ -62,6 +64,10 @@ int Report(const Result<void>& outcome) {
 
 int RunCluster(Arguments arguments, const CommandEnvironment&) {
   return Report(Config::FromEnvironment().and_then([&](const Config& c) { return RunClusterCommand(arguments, c); }));
+}
+
+int RunConsole(Arguments arguments, const CommandEnvironment& environment) {
+  return Report(RunConsoleCommand(arguments, environment));
 }
 
 int RunMount(Arguments arguments, const CommandEnvironment& environment) {
@@ -97,6 +103,7 @@ constexpr auto kCommands = std::to_array<Command>({{"fs", RunFsCommand},
                                                    {"import", RunImportCommand},
                                                    {"sqoop", RunSqoopCommand},
                                                    {"mount", RunMount},
+                                                   {"console", RunConsole},
                                                    {"cluster", RunCluster},
                                                    {"token", RunToken},
                                                    {"fsck", RunFsck},

@@ -1,42 +1,17 @@
 #include "gateway/http/json.h"
 
+#include "common/hadoop/exceptions.h"
+
 namespace skep::gateway::http {
 namespace {
 
-struct Refusal {
-  int status;
-  std::string_view java_class;
-};
-
-Refusal RefusalOf(Code code) {
-  switch (code) {
-    case Code::kInvalidArgument:
-      return {400, "java.lang.IllegalArgumentException"};
-    case Code::kUnsupported:
-      return {400, "java.lang.UnsupportedOperationException"};
-    case Code::kUnauthenticated:
-      return {401, "java.lang.SecurityException"};
-    case Code::kNotFound:
-      return {404, "java.io.FileNotFoundException"};
-    case Code::kInternal:
-      return {500, "java.lang.RuntimeException"};
-    case Code::kPermissionDenied:
-      return {403, "org.apache.hadoop.security.AccessControlException"};
-    case Code::kAlreadyExists:
-      return {403, "org.apache.hadoop.fs.FileAlreadyExistsException"};
-    case Code::kNotADirectory:
-      return {403, "org.apache.hadoop.fs.ParentNotDirectoryException"};
-    case Code::kNotEmpty:
-      return {403, "org.apache.hadoop.fs.PathIsNotEmptyDirectoryException"};
-    case Code::kBusy:
-      return {403, "org.apache.hadoop.hdfs.protocol.AlreadyBeingCreatedException"};
-    case Code::kSafeMode:
-      return {403, "org.apache.hadoop.hdfs.server.namenode.SafeModeException"};
-    case Code::kQuotaExceeded:
-      return {403, "org.apache.hadoop.hdfs.protocol.QuotaExceededException"};
-    default:
-      return {403, "java.io.IOException"};
-  }
+// WebHDFS clients know three failures by other classes than RPC clients do.
+std::pair<int, std::string_view> RefusalOf(const Error& error) {
+  if (error.code == Code::kInvalidArgument) return {400, "java.lang.IllegalArgumentException"};
+  if (error.code == Code::kUnauthenticated) return {401, "java.lang.SecurityException"};
+  if (error.code == Code::kInternal) return {500, "java.lang.RuntimeException"};
+  const bool missing = error.code == Code::kNotFound || error.code == Code::kIsADirectory;
+  return {missing ? 404 : error.code == Code::kUnsupported ? 400 : 403, hadoop::JavaClassOf(error)};
 }
 
 }  // namespace
@@ -46,7 +21,7 @@ std::string JsonText(const Json& value) { return value.dump(-1, ' ', false, Json
 Response JsonResponse(const Json& value) { return {.content_type = kJsonType, .body = JsonText(value)}; }
 
 Response ErrorResponse(const Error& error) {
-  const auto [status, java_class] = RefusalOf(error.code);
+  const auto [status, java_class] = RefusalOf(error);
   Response response = JsonResponse({{"RemoteException",
                                      {{"exception", java_class.substr(java_class.rfind('.') + 1)},
                                       {"javaClassName", java_class},

@@ -9,6 +9,7 @@
 
 #include "common/log.h"
 #include "common/text.h"
+#include "common/tls.h"
 #include "gateway/core/connection_server.h"
 #include "gateway/http/json.h"
 #include "gateway/http/site_rules.h"
@@ -24,7 +25,10 @@ constexpr std::chrono::minutes kTransferPauseLimit(60);
 // A connection's bytes. The library reads a request's head one byte at a time, hence the buffer.
 class Wire final : public httplib::Stream {
  public:
-  explicit Wire(int socket) : socket_(socket) {}
+  // `tls` is null for a plain connection.
+  Wire(int socket, std::unique_ptr<TlsSession> tls) : socket_(socket), tls_(std::move(tls)) {}
+
+  bool secure() const { return tls_ != nullptr; }
 
   // Reads fail once `bytes` more have come.
   void Allow(size_t bytes) { allowance_ = bytes; }
@@ -33,16 +37,18 @@ class Wire final : public httplib::Stream {
     size = std::min(size, allowance_);
     if (size == 0) return -1;
     if (unread_.empty() && size < buffer_.size()) {
-      unread_ = {buffer_.data(), ReadSome(socket_, buffer_).value_or(0)};
+      unread_ = {buffer_.data(), Receive(buffer_)};
       if (unread_.empty()) return -1;
     }
-    const size_t count = unread_.empty() ? ReadSome(socket_, {into, size}).value_or(0) : unread_.copy(into, size);
+    const size_t count = unread_.empty() ? Receive({into, size}) : unread_.copy(into, size);
     if (!unread_.empty()) unread_.remove_prefix(count);
     allowance_ -= count;
     return count > 0 ? static_cast<ssize_t>(count) : -1;
   }
   ssize_t write(const char* bytes, size_t size) override {
-    return WriteAll(socket_, {bytes, size}) ? static_cast<ssize_t>(size) : -1;
+    sealed_.clear();
+    if (tls_ && !tls_->Seal({bytes, size}, sealed_)) return -1;
+    return WriteAll(socket_, tls_ ? sealed_ : std::string_view(bytes, size)) ? static_cast<ssize_t>(size) : -1;
   }
   using Stream::write;
 
@@ -55,7 +61,11 @@ class Wire final : public httplib::Stream {
   time_t duration() const override { return 0; }
 
  private:
+  size_t Receive(std::span<char> into) { return (tls_ ? tls_->Read(into) : ReadSome(socket_, into)).value_or(0); }
+
   const int socket_;
+  const std::unique_ptr<TlsSession> tls_;
+  std::string sealed_;
   std::array<char, 4096> buffer_{};
   std::string_view unread_;  // Points into buffer_.
   size_t allowance_ = 0;
@@ -81,7 +91,9 @@ std::string TokenOf(const std::string& authorization) {
   std::string value(Trim(std::string_view(authorization).substr(space)));
   if (!EqualsIgnoreCase(authorization.substr(0, space), "Basic")) return value;
   std::string pair;
-  return absl::Base64Unescape(value, &pair) ? pair.substr(pair.find(':') + 1) : "";
+  const std::string password = absl::Base64Unescape(value, &pair) ? pair.substr(pair.find(':') + 1) : "";
+  // Scripts send whatever password their old cluster had.
+  return LooksLikeUserToken(password) ? password : "";
 }
 
 void Send(Response response, httplib::Response& out) {
@@ -120,8 +132,9 @@ void Send(Response response, httplib::Response& out) {
 // The library parses and frames. Sockets, threads and routes are ours, since identity comes from the socket.
 class Connection final : public httplib::Server {
  public:
-  Connection(int socket, const Gate& gate, const std::string& own_url, const http::Handler& handler)
-      : wire_(socket), gate_(gate), own_url_(own_url), handler_(handler) {
+  Connection(int socket, std::unique_ptr<TlsSession> tls, const Gate& gate, const std::string& own_url,
+             const http::Handler& handler)
+      : wire_(socket, std::move(tls)), gate_(gate), own_url_(own_url), handler_(handler) {
     svr_sock_ = socket;  // Otherwise the library thinks that it is shutting down.
     set_payload_max_length(SIZE_MAX);
     set_keep_alive_timeout(kIdleLimit);
@@ -177,7 +190,10 @@ class Connection final : public httplib::Server {
   Result<Response> Handle(const httplib::Request& in, const httplib::ContentReader* body) {
     const std::string host = in.get_header_value("Host");
     TRY(CheckHost(host, own_url_));
-    const std::string site = own_url_.substr(0, own_url_.rfind('/') + 1) + host;
+    if (!wire_.secure() && !gate_.AcceptsPlain(wire_.socket())) {
+      return Fail(Code::kPermissionDenied, "a caller from another machine must use {}", own_url_);
+    }
+    const std::string site = (wire_.secure() ? "https://" : "http://") + host;
     Request request{.method = in.method == "HEAD" ? "GET" : in.method, .path = path_, .url = site + in.target};
     for (const auto& [name, value] : in.params) request.parameters.emplace(ToLower(name), value);
     request.token = request.Find("delegation").value_or(TokenOf(in.get_header_value("Authorization")));
@@ -187,7 +203,8 @@ class Connection final : public httplib::Server {
                                       site);
     request.identify = [&]() -> Result<Identity> {
       TRY(request.same_site);
-      if (!request.token.empty()) return gate_.IdentifyByToken(wire_.socket(), request.token);
+      if (LooksLikeUserToken(request.token)) return gate_.IdentifyByToken(wire_.socket(), request.token);
+      if (!request.token.empty()) return Fail(Code::kUnauthenticated, "this is not one of the cluster's tokens");
       if (!socket_user_) {
         TRY_ASSIGN(socket_user_, gate_.IdentifyByToken(wire_.socket(), ""));
       }
@@ -234,7 +251,8 @@ class HttpFront final : public Front {
       : own_url_(gate.urls().at(protocol)),
         handler_(std::move(handler)),
         connections_(protocol, std::move(listener.fd), [this, &gate](int socket) -> Result<void> {
-          Connection(socket, gate, own_url_, handler_).Run();
+          TRY_ASSIGN(auto tls, TlsSession::AcceptIfOffered(gate.secret().tls(), socket, kIdleLimit));
+          Connection(socket, std::move(tls), gate, own_url_, handler_).Run();
           return {};
         }) {}
 

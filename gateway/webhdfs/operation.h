@@ -21,7 +21,7 @@ struct Call {
   // A parameter that holds an absolute path.
   Result<Path> PathParameter(const std::string& name) const;
 
-  const Gate& gate;
+  Gate& gate;
   const http::Request& request;
   std::shared_ptr<FileSystem> files;
   Path path;
@@ -41,6 +41,7 @@ Operations AttributeOperations();
 Operations ContentOperations();
 Operations NameOperations();
 Operations StatusOperations();
+Operations TokenOperations();
 
 inline Response Boolean(bool value) { return JsonResponse({{"boolean", value}}); }
 inline Response NoContent() { return {}; }

@@ -12,7 +12,7 @@ Result<pb::FolderListing> ListPage(FileSystem& files, const Path& path, const st
   pb::ListRequest request;
   request.add_paths(path.str());
   request.set_start_after(after);
-  request.set_limit(kBatchEntries);
+  request.set_limit(kBatchEntries + 1);  // The folder itself counts.
   TRY_ASSIGN(pb::ListReply reply, files.Call(nn::kList, request));
   if (!reply.listings(0).has_status()) return Fail(Code::kNotFound, "File {} does not exist.", path);
   return std::move(*reply.mutable_listings(0));

@@ -11,8 +11,8 @@ namespace {
 
 Result<const Operation*> FindOperation(const http::Request& request) {
   static const Operations kOperations =
-      std::array{AttributeOperations(), ContentOperations(), NameOperations(), StatusOperations()} | std::views::join |
-      std::ranges::to<Operations>();
+      std::array{AttributeOperations(), ContentOperations(), NameOperations(), StatusOperations(), TokenOperations()} |
+      std::views::join | std::ranges::to<Operations>();
   TRY_ASSIGN(const std::string name, request.Text("op").transform(ToUpper));
   const auto found = std::ranges::find(kOperations, name, &Operation::name);
   if (found == kOperations.end()) return Fail(Code::kUnsupported, "the WebHDFS operation {} is not supported", name);
@@ -29,7 +29,7 @@ Result<Identity> ActingUser(const http::Request& request) {
   if (other.empty() || other == own.user) return own;
   if (!own.superuser)
     return Fail(Code::kPermissionDenied, "User: {} is not allowed to impersonate {}", own.user, other);
-  return Identity::OfName(other);
+  return own.ActingAs(other);
 }
 
 Result<Response> Redirect(const http::Request& request) {

@@ -2,10 +2,12 @@
 
 import getpass
 import random
+import shutil
 
 import fsspec
 import hdfs
 import pytest
+import requests
 
 DATA = random.Random(1).randbytes(5_000_001)
 AWKWARD_NAME = "a b+c%20&d=é?#.txt"
@@ -104,3 +106,21 @@ def test_the_hadoop_client_copies_and_lists(cluster):
     (cluster.folder / "a b.txt").write_text("hello\n")
     cluster.hadoop_fs("-put", "a%20b.txt", root)
     assert cluster.hadoop_fs("-cat", f"{root}/*").stdout == "hello\n"
+
+
+def test_a_gateway_with_a_certificate_serves_tls_on_the_same_port(cluster, tmp_path):
+    cluster.skep("cluster", "init", tmp_path / "site", "--namenodes", "127.0.0.1")
+    cluster.stop()
+    for name in ("ca.crt", "host.crt", "host.key"):
+        shutil.copy(tmp_path / "site/hosts/127.0.0.1" / name, cluster.folder / "home")
+    cluster.start()
+    cluster.skep("token", "issue", "ada", "--out", tmp_path / "token")
+    session = requests.Session()
+    session.trust_env = False
+    session.verify = str(cluster.folder / "home/ca.crt")
+    token = (tmp_path / "token").read_text().strip()
+    ada = hdfs.TokenClient(f"https://127.0.0.1:{cluster.port('webhdfs')}", token, session=session)
+    ada.write("data", DATA)
+    assert ada.status("/user/ada/data")["owner"] == "ada"
+    with ada.read("data") as reader:
+        assert reader.read() == DATA

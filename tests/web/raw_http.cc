@@ -1,7 +1,6 @@
 #include "tests/web/raw_http.h"
 
 #include <sys/socket.h>
-#include <unistd.h>
 
 #include "common/socket.h"
 #include "common/text.h"
@@ -9,7 +8,7 @@
 namespace skep::test {
 
 HttpAnswer Exchange(const std::string& address, std::string_view bytes) {
-  const Fd socket = DialTcp(address, ::getuid()).value();
+  const Fd socket = ConnectTcp(address).value();
   CHECK(WriteAll(socket.get(), bytes).has_value());
   ::shutdown(socket.get(), SHUT_WR);
   const std::string all = ReadToEnd(socket.get()).value_or("");

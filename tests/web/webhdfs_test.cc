@@ -2,6 +2,7 @@
 #include <sys/fsuid.h>
 
 #include "client/file_system.h"
+#include "common/text.h"
 #include "tests/harness/expect.h"
 #include "tests/harness/mini_cluster.h"
 #include "tests/web/raw_http.h"
@@ -150,6 +151,19 @@ TEST_F(WebHdfs, RefusesForeignHostsAndPagesOfOtherSites) {
   const HttpAnswer own = Call("GET", "/dir/file?op=OPEN&data=true", "", "Origin: http://" + address_ + "\r\n");
   EXPECT_EQ(own.body, "0123456789");
   EXPECT_THAT(own.head, AllOf(HasSubstr("nosniff"), HasSubstr("sandbox")));
+}
+
+TEST_F(WebHdfs, ADelegationTokenActsAsItsUserUntilItIsCancelled) {
+  const std::string token(Split(Get("/?op=GETDELEGATIONTOKEN&doas=alice"), '"').at(5));
+  const std::string home = R"({"Path":"/user/alice"})";
+  EXPECT_EQ(Get("/?op=GETHOMEDIRECTORY&delegation=" + token), home);
+  EXPECT_EQ(Call("GET", "/?op=GETHOMEDIRECTORY", "", "Authorization: Bearer " + token + "\r\n").body, home);
+  EXPECT_EQ(Call("GET", "/?op=GETHOMEDIRECTORY&delegation=forged").status, 401);
+  EXPECT_EQ(Call("GET", "/?op=GETDELEGATIONTOKEN&delegation=" + token).status, 403);
+  EXPECT_THAT(Call("PUT", "/?op=RENEWDELEGATIONTOKEN&token=" + token).body, HasSubstr(R"({"long":)"));
+  EXPECT_EQ(Call("PUT", "/?op=CANCELDELEGATIONTOKEN&doas=bob&token=" + token).status, 404);
+  EXPECT_EQ(Call("PUT", "/?op=CANCELDELEGATIONTOKEN&doas=alice&token=" + token).status, 200);
+  EXPECT_TRUE(Eventually([&] { return Call("GET", "/?op=GETHOMEDIRECTORY&delegation=" + token).status == 401; }));
 }
 
 TEST_F(WebHdfs, TheCallerIsTheSocketsUserWhateverNameTheyGive) {

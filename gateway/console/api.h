@@ -1,0 +1,51 @@
+// The calls that the page makes. They are no public interface: page/api.ts has the other side of each.
+#pragma once
+
+#include <memory>
+
+#include "client/file_system.h"
+#include "gateway/core/gate.h"
+#include "gateway/http/json.h"
+
+namespace skep::gateway::console {
+
+using http::Json;
+using http::JsonResponse;
+using http::Response;
+
+class Desks;
+class TrafficLog;
+
+struct Call {
+  Result<Path> path() const { return request.Text("path").and_then(Path::Parse); }
+
+  Gate& gate;
+  Desks& desks;
+  TrafficLog& traffic;
+  const http::Request& request;
+  const Identity& user;
+  FileSystem& files;
+};
+
+Result<Response> ShowCluster(const Call& call);
+
+Result<Response> ShowFolder(const Call& call);
+Result<Response> PreviewFile(const Call& call);
+Result<Response> MoveToTrash(const Call& call);
+
+Result<Response> ShowCatalog(const Call& call);
+Result<Response> ShowTable(const Call& call);
+Result<Response> CompleteWord(const Call& call);
+
+Result<Response> RunScript(const Call& call);
+Result<Response> ImportFile(const Call& call);
+Result<Response> ShowRun(const Call& call);
+Result<Response> CancelRun(const Call& call);
+Result<Response> ShowRows(const Call& call);
+Result<Response> DownloadRows(const Call& call);
+
+Result<Response> ShowJobs(const Call& call);
+Result<Response> ShowJob(const Call& call);
+Result<Response> KillJob(const Call& call);
+
+}  // namespace skep::gateway::console
