@@ -69,6 +69,13 @@ skep_program(skep-sqoop PCH core SOURCES shell/sqoop/main.cc LINKS skep_shell_sq
 skep_program(skepd PCH core SOURCES server/main.cc LINKS skep_server)
 set_property(SOURCE shell/main.cc mrexec/functions/miscellany.cc PROPERTY COMPILE_DEFINITIONS SKEP_VERSION="${PROJECT_VERSION}")
 
+# Beside the programs' folder, where man looks when that is on PATH.
+add_custom_command(
+  OUTPUT share/man/man1/skep.1
+  COMMAND python ${PROJECT_SOURCE_DIR}/tools/manual.py bin share/man/man1
+  DEPENDS skep skepd skep-sqoop tools/manual.py)
+add_custom_target(programs ALL DEPENDS share/man/man1/skep.1 flatten_xml sort_lines word_count)
+
 file(GLOB benchmarks CONFIGURE_DEPENDS bench/*.cc)
 foreach(source IN LISTS benchmarks)
   cmake_path(GET source STEM name)

@@ -1,8 +1,8 @@
 // bench_cluster_scale HOME [DATANODES [BLOCKS]]
 //
 // One real namenode in the folder HOME, with datanodes that this program plays, each on its own connection: they send
-// heartbeats and full reports, and finish every copy at once. No bytes are stored. It writes blocks until there are
-// BLOCKS, keeping them for the next run in the same HOME, then measures writing, a restart and the loss of a rack.
+// heartbeats and full reports, and finish every copy at once. No bytes are stored. The first run, in a new HOME, writes
+// the blocks. The second measures writing, reading, a restart and the loss of a rack.
 #include <algorithm>
 #include <atomic>
 #include <csignal>
@@ -32,7 +32,8 @@ constexpr size_t kTimedFiles = 10'000;
 constexpr size_t kReportPage = 10'000;
 constexpr uint64_t kBlockBytes = 128 << 20;
 constexpr int kWriters = 128;
-constexpr std::string_view kConfig = "[namenode]\ndead_after = \"60s\"\n";
+constexpr std::string_view kFillingConfig = "[namenode]\ndead_after = \"1h\"\n";
+constexpr std::string_view kMeasuringConfig = "[namenode]\ndead_after = \"30s\"\n";
 
 struct Replica {
   uint64_t id = 0;
@@ -80,8 +81,10 @@ class PlayedDatanode {
     saved.copy(reinterpret_cast<char*>(held_.data()), held_.size() * sizeof(Replica));
   }
 
+  [[nodiscard]] bool registered() const { return registered_; }
+
   std::atomic<bool> silent = false;
-  std::atomic<int> full_reports = 0;
+  std::atomic<bool> reported = false;
   std::atomic<size_t> copies = 0;
 
  private:
@@ -116,6 +119,8 @@ class PlayedDatanode {
     *request.mutable_stats() = stats_;
     TRY(channel_.Call(nn::kRegisterDatanode, request));
     registered_ = true;
+    // The namenode has just been told of every replica, by their writers.
+    if (std::exchange(first_registration_, false)) return {};
     std::unique_lock lock(mutex_);
     std::vector<Replica> held = held_;
     lock.unlock();
@@ -127,7 +132,7 @@ class PlayedDatanode {
       page.mutable_full()->set_last(end == held.size() ? UINT64_MAX : held[end].id - 1);
       TRY(channel_.Call(nn::kBlockReport, page, rpc::kNoTimeout));
     }
-    ++full_reports;
+    reported = true;
     return {};
   }
 
@@ -146,7 +151,8 @@ class PlayedDatanode {
   pb::DatanodeInfo info_;
   pb::DatanodeStats stats_;
   rpc::Channel channel_;
-  bool registered_ = false;
+  std::atomic<bool> registered_ = false;
+  bool first_registration_ = true;
   std::mutex mutex_;
   std::vector<Replica> held_;  // Guarded by mutex_, as is the next.
   std::vector<Replica> fresh_;
@@ -157,18 +163,26 @@ class Run {
  public:
   Run(Config config, Secret secret) : config_(std::move(config)), secret_(std::move(secret)), cluster_(config_) {}
 
-  Result<void> Measure(size_t datanodes, size_t files) {
+  Result<void> Start(size_t datanodes) {
     TRY(StartNamenode());
     for (size_t number = 0; number < datanodes; ++number) {
       nodes_.emplace_back(number, config_, secret_).Load(ReadFile(SavedReplicas(number)).value_or(""));
     }
     for (PlayedDatanode& node : nodes_) node.Start(nodes_);
-    AwaitFullReports(1);
+    while (!std::ranges::all_of(nodes_, &PlayedDatanode::registered)) std::this_thread::sleep_for(100ms);
 
     TRY(fs_->Mkdir(At("/files")));
     TRY_ASSIGN(const pb::FileStatus written, fs_->Stat(At("/files")));
     files_ = written.usage().files();
-    TRY(WriteFiles(files - std::min(files, files_)));
+    return {};
+  }
+
+  Result<void> Fill(size_t files) {
+    TRY(WriteFiles(files));
+    return PrintPeakMemory(config_, "peak_filling_mib");
+  }
+
+  Result<void> Measure() {
     TRY(PrintRate("blocks_written", kTimedFiles * kBlocksPerFile, [&] { return WriteFiles(kTimedFiles); }));
     Print("blocks", static_cast<double>(files_ * kBlocksPerFile));
     TRY(PrintRate("random_locates", 100'000,
@@ -185,7 +199,7 @@ class Run {
     for (PlayedDatanode& node : nodes_) node.Join();
     TRY(MakeFolders(SavedReplicas(0).parent_path()));
     for (size_t number = 0; number < nodes_.size(); ++number) {
-      TRY(ReplaceFile(SavedReplicas(number), nodes_[number].silent ? "" : nodes_[number].Save()));
+      TRY(ReplaceFile(SavedReplicas(number), nodes_[number].Save()));
     }
     return cluster_.Stop();
   }
@@ -202,11 +216,8 @@ class Run {
     return {};
   }
 
-  [[nodiscard]] bool HaveReported(int times) const {
-    return std::ranges::all_of(nodes_, [&](const PlayedDatanode& node) { return node.full_reports >= times; });
-  }
-  void AwaitFullReports(int times) const {
-    while (!HaveReported(times)) std::this_thread::sleep_for(100ms);
+  [[nodiscard]] bool HaveReported() const {
+    return std::ranges::all_of(nodes_, [](const PlayedDatanode& node) { return node.reported.load(); });
   }
 
   Result<void> WriteFiles(size_t count) {
@@ -246,13 +257,12 @@ class Run {
   }
 
   Result<void> MeasureRestart() {
-    for (PlayedDatanode& node : nodes_) node.full_reports = 0;
     TRY(KillNamenode(config_));
     std::vector<double> reads;
     TRY(PrintMilliseconds("restart_to_all_reports", [&]() -> Result<void> {
       TRY(PrintMilliseconds("restart_to_first_read",
                             [&] { return StartNamenode().and_then([&] { return Locate(); }); }));
-      while (reads.empty() || !HaveReported(1)) {
+      while (reads.empty() || !HaveReported()) {
         TRY_ASSIGN(reads.emplace_back(), Seconds([&] { return Locate(); }));
         std::this_thread::sleep_for(10ms);
       }
@@ -277,10 +287,10 @@ class Run {
     }
     Print("replicas_on_lost_rack", static_cast<double>(lost));
     while (Copies() == before) std::this_thread::sleep_for(100ms);
-    return PrintRate("replicas_healed", lost, [&]() -> Result<void> {
-      while (Copies() - before < lost) std::this_thread::sleep_for(100ms);
-      return {};
-    });
+    constexpr std::chrono::seconds kHealing(20);
+    std::this_thread::sleep_for(kHealing);
+    Print("replicas_healed_per_s", static_cast<double>(Copies() - before) / kHealing.count());
+    return {};
   }
 
   const Config config_;
@@ -298,10 +308,12 @@ Result<void> Main(std::span<char*> arguments) {
     return Fail(Code::kInvalidArgument, "usage: bench_cluster_scale FOLDER [DATANODES [BLOCKS]]");
   }
   TRY(SetUpProcess());
-  TRY_ASSIGN(const Config config, MakeHome(arguments[0], kConfig));
+  const bool filled = std::filesystem::exists(arguments[0]);
+  TRY_ASSIGN(const Config config, MakeHome(arguments[0], filled ? kMeasuringConfig : kFillingConfig));
   TRY_ASSIGN(const Secret secret, Secret::Load(config.key_file()));
   Run run(config, secret);
-  const Result<void> measured = run.Measure(datanodes, blocks / kBlocksPerFile);
+  const Result<void> measured =
+      run.Start(datanodes).and_then([&] { return filled ? run.Measure() : run.Fill(blocks / kBlocksPerFile); });
   TRY(run.Finish());
   return measured;
 }

@@ -17,6 +17,18 @@ namespace {
 
 using fuse::MountOptions;
 
+constexpr std::string_view kMountUsage = R"(Usage: skep mount [-f] [--read-only] [--subtree PATH] [--allow-other] DIR
+
+Shows the cluster's files as a folder, and returns once that is usable. `fusermount3 -u DIR` ends it.
+
+  -f               stays in the foreground, and logs to stderr
+  -r, --read-only  refuses every change
+  --subtree PATH   shows this folder as the root
+  --allow-other    lets other users in, each with their own permissions
+
+Example: skep mount --subtree /user/hive/warehouse ~/tables
+)";
+
 // Set for the process that stays behind. Its stderr is a pipe to the command, until it sends kReady.
 constexpr const char* kBackgroundVariable = "SKEP_MOUNT_IN_BACKGROUND";
 constexpr char kReady = '\0';
@@ -56,6 +68,7 @@ Result<void> StartInBackground(const MountOptions& options, const Config& config
 
 Result<void> RunMountCommand(std::span<const std::string> arguments, const Config& config,
                              const std::function<Result<std::shared_ptr<FileSystem>>()>& connect) {
+  if (std::ranges::contains(arguments, "--help")) return WriteAll(STDOUT_FILENO, kMountUsage);
   TRY_ASSIGN(MountOptions options, MountOptions::Parse(arguments, config.Section("mount")));
   TRY_ASSIGN(options.folder, fuse::PrepareMountPoint(options.folder));
   if (const auto home = std::filesystem::weakly_canonical(config.home());

@@ -10,8 +10,7 @@ namespace {
 constexpr int64_t kMinBufferBytes = 1 << 20;
 
 std::unexpected<Error> Misuse(std::string_view problem) {
-  return Fail(Code::kInvalidArgument, "{}\nusage: skep mount [-f] [--read-only] [--subtree PATH] [--allow-other] DIR",
-              problem);
+  return Fail(Code::kInvalidArgument, "{}; see `skep mount --help`", problem);
 }
 
 // `setting` is as it would follow -o.

@@ -41,6 +41,8 @@ Runs one server in the foreground until SIGTERM, logging to stderr. Start the na
   --dir DIR       its data folder; default data/NAME in the home
   --log FILE      logs there, rotating the file, in place of stderr
   --report-fd N   a descriptor that is sent "ready", or why the server did not start, and closed
+
+Example: skepd datanode --config /srv/skep/skep.toml --dir /disk1/skep
 )";
 
 struct Role {

@@ -50,10 +50,20 @@ constexpr std::string_view kUsage = R"(Usage: skep COMMAND [ARGUMENTS]
   haadmin   which namenode is active    skep haadmin -getAllServiceState
   balancer  evens out the datanodes     skep balancer
   token     tokens for users            skep token issue ada --out ada.token
-  bench fs  times the file system
+  bench     times the file system       skep bench fs
   version
 
 The first command that needs a cluster starts one in $SKEP_HOME (default ~/.local/share/skep).
+Each command has a --help of its own.
+
+Example: skep fs -ls /
+)";
+
+constexpr std::string_view kBenchUsage = R"(Usage: skep bench fs
+
+Times creates, stats, renames, deletes, small files and streams on the cluster, and prints a line for each.
+
+Example: SKEP_HOME=/tmp/scratch skep bench fs
 )";
 
 int Report(const Result<void>& outcome) {
@@ -81,6 +91,7 @@ int RunToken(Arguments arguments, const CommandEnvironment& environment) {
 }
 
 int RunBench(Arguments arguments, const CommandEnvironment& environment) {
+  if (std::ranges::contains(arguments, "--help")) return Report(WriteAll(STDOUT_FILENO, kBenchUsage));
   if (arguments.size() != 1 || arguments[0] != "fs")
     return Report(Fail(Code::kInvalidArgument, "usage: skep bench fs"));
   const Result<std::shared_ptr<FileSystem>> fs = environment.connect("");

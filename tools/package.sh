@@ -7,7 +7,7 @@ name=skep-$("$build/bin/skep" version | cut -d' ' -f2)-linux-$(uname -m)
 stage=$build/package/$name
 rm -rf "$stage"
 mkdir -p "$stage"/{bin,lib,libexec,licenses}
-cp -r packaging/* "$stage"
+cp -r packaging/* "$build/share" "$stage"
 
 for program in skep skepd skep-sqoop; do
     install --strip "$build/bin/$program" "$stage/bin"

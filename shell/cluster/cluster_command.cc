@@ -24,6 +24,8 @@ constexpr std::string_view kUsage =
        skep cluster init FOLDER ...                       for several machines; see its --help
 
 The cluster lives in $SKEP_HOME (default ~/.local/share/skep), and keeps its size from one start to the next.
+
+Example: skep cluster start --datanodes 3
 )";
 
 std::string Describe(ClusterSize size, const Config& config) {

@@ -161,7 +161,7 @@ TEST(Programs, LinksTakeHadoopsCommandLines) {
   EXPECT_EQ(run("hdfs", {"dfs", "-stat", "%F", "/d"}).out, "directory\n");
   EXPECT_THAT(run("hdfs", {"fsck", "/"}).out, HasSubstr("is HEALTHY"));
   EXPECT_EQ(run("hive", {"-e", "SELECT 1"}).out, "1\n");
-  EXPECT_THAT(run("hadoop", {"jar", "x.jar"}).err, HasSubstr("jar is not supported"));
+  EXPECT_THAT(run("hadoop", {"jar", "x.jar"}).err, HasSubstr("hdfs://"));
 }
 
 TEST(Programs, TheDemoGetsTheSameAnswersWithoutADatanode) {

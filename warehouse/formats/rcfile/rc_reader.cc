@@ -148,17 +148,17 @@ class RcScan final : public RowScan {
   }
 
   Result<ArrayPtr> DecodeText(const Dialect& dialect, size_t column, Cells cells) {
-    const char* text = chunks_[column].bytes.data();
+    const char* text = chunks_[column].bytes.data() + kTextPadding;
     std::string decoded(kTextPadding, '\0');
     std::vector<Field> fields;
     fields.reserve(cells.size());
     for (const Cell cell : cells) {
-      const auto begin = static_cast<uint32_t>(transcoder_ ? decoded.size() : cell.data() - text);
+      const size_t begin = transcoder_ ? decoded.size() - kTextPadding : cell.data() - text;
       if (transcoder_) transcoder_->Decode(cell, decoded);
-      fields.push_back(
-          {.begin = begin, .end = static_cast<uint32_t>(transcoder_ ? decoded.size() : begin + cell.size())});
+      const size_t end = transcoder_ ? decoded.size() - kTextPadding : begin + cell.size();
+      fields.push_back({.begin = static_cast<uint32_t>(begin), .end = static_cast<uint32_t>(end)});
     }
-    if (transcoder_) text = decoded.append(kTextPadding, '\0').data();
+    if (transcoder_) text = decoded.append(kTextPadding, '\0').data() + kTextPadding;
     FieldDecoder decoder(dialect, text, dialect.escape.has_value());
     Result<ArrayPtr> array = decoder.Decode(spec().stored[column].type, fields, 1);
     if (pb::BadFields* first = NoteBadFields(column, decoder.failures().count, 0)) {
