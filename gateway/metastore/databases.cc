@@ -16,6 +16,7 @@ constexpr int32_t kOwnerIsUser = 1;
 constexpr int32_t kOwnerIsRole = 2;
 
 Result<void> ApplyDatabase(const Caller& caller, const hms::Database& sent, pb::Database& database) {
+  TRY(RequireUtf8("the owner's name", sent.owner));
   database.set_comment(sent.comment);
   *database.mutable_properties() = ToProperties(sent.parameters);
   if (sent.owner_type == kOwnerIsUser && !sent.owner.empty()) database.set_owner(sent.owner);
@@ -112,7 +113,11 @@ Result<void> DropDatabase(const Caller& caller, const std::string& name, bool de
   return caller.Commit([&](Change& change) -> Result<void> {
     TRY_ASSIGN(const pb::Database database, FindDatabase(change.snapshot(), name));
     TRY_ASSIGN(const Names tables, change.snapshot().TableNames(database.name()));
-    if (cascade && !delete_data && !tables.empty()) {
+    if (!cascade && !tables.empty()) {
+      // Spark looks for the first sentence.
+      return Fail(Code::kNotEmpty, "Database {} is not empty. It has the table {}", database.name(), tables.front());
+    }
+    if (!delete_data && !tables.empty()) {
       return Fail(Code::kUnsupported, "to drop database {} and keep its files, drop its tables first", database.name());
     }
     return warehouse::DropDatabase(change, database, cascade);

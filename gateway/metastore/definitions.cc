@@ -57,6 +57,7 @@ hms::Storage ShowStorage(const Caller& caller, const pb::Table& table, const pb:
 Result<warehouse::TableColumns> ReadColumns(const std::vector<hms::Column>& sent) {
   warehouse::TableColumns columns;
   for (const hms::Column& column : sent) {
+    if (column.name.empty()) return Fail(Code::kInvalidArgument, "a column has no name");
     TRY_ASSIGN(const warehouse::Type type, WithContext(warehouse::ParseType(column.type), "column " + column.name));
     pb::TableColumn& kept = *columns.Add();
     kept.set_name(ToLower(column.name));
@@ -67,7 +68,8 @@ Result<warehouse::TableColumns> ReadColumns(const std::vector<hms::Column>& sent
   return columns;
 }
 
-pb::TableStorage ReadStorage(const hms::Storage& sent) {
+Result<pb::TableStorage> ReadStorage(const hms::Storage& sent) {
+  TRY(RequireUtf8("a class's name", Format("{} {} {}", sent.serde.class_name, sent.input_format, sent.output_format)));
   pb::TableStorage storage;
   storage.set_serde(sent.serde.class_name);
   storage.set_input_format(sent.input_format);
@@ -82,7 +84,7 @@ pb::TableStorage ReadStorage(const hms::Storage& sent) {
 
 void ApplyLayout(const hms::Storage& sent, pb::Table& table) {
   table.clear_buckets();
-  if (sent.bucket_count > 0) {
+  if (sent.bucket_count > 0 && !sent.bucket_columns.empty()) {
     pb::TableBuckets& buckets = *table.mutable_buckets();
     buckets.set_count(sent.bucket_count);
     for (const std::string& name : sent.bucket_columns) buckets.add_columns(ToLower(name));
@@ -159,6 +161,7 @@ hms::Partition ShowPartition(const Caller& caller, const pb::Table& table, const
 Result<void> ApplyTable(const Caller& caller, const hms::Table& sent, pb::Table& table) {
   table.set_database(DatabaseName(sent.database));
   table.set_name(ToLower(sent.name));
+  TRY(RequireUtf8("the owner's name", sent.owner));
   if (!sent.owner.empty()) table.set_owner(sent.owner);
   TRY_ASSIGN(const pb::Table::Kind kind, KindOf(sent.type));
   table.set_kind(kind);
@@ -175,7 +178,7 @@ Result<void> ApplyTable(const Caller& caller, const hms::Table& sent, pb::Table&
     TRY_ASSIGN(const Path folder, caller.Folder(sent.storage.location));
     table.set_location(folder.str());
   }
-  *table.mutable_storage() = ReadStorage(sent.storage);
+  TRY_ASSIGN(*table.mutable_storage(), ReadStorage(sent.storage));
   ApplyLayout(sent.storage, table);
   TRY(AdaptSparkTable(caller, table));
   return warehouse::CompleteDefinition(table, warehouse::Formats::kAny);
@@ -185,7 +188,7 @@ Result<void> ApplyPartition(const Caller& caller, const pb::Table& table, const 
                             warehouse::Partition& partition) {
   *partition.record.mutable_properties() = WithoutDerived(sent.parameters);
   if (!table.has_stand_in() && !sent.storage.serde.class_name.empty()) {
-    *partition.record.mutable_storage() = ReadStorage(sent.storage);
+    TRY_ASSIGN(*partition.record.mutable_storage(), ReadStorage(sent.storage));
   }
   if (sent.storage.location.empty()) return {};
   TRY_ASSIGN(partition.location, caller.Folder(sent.storage.location));

@@ -82,7 +82,10 @@ std::optional<pb::TableStorage> SparkTextStorage(std::string_view provider, cons
   storage.set_input_format(warehouse::kTextInputFormat);
   storage.set_output_format(warehouse::kTextOutputFormat);
   warehouse::Properties& properties = *storage.mutable_serde_properties();
-  if (csv) SetProperty(properties, warehouse::kNullFormatProperty, "");
+  if (csv) {
+    SetProperty(properties, warehouse::kNullFormatProperty, "");
+    SetProperty(properties, "escapeInQuotesOnly", "true");
+  }
   for (const pb::Property& option : options) {
     const std::string name = ToLower(option.key());
     if (csv && kCsvOptions.contains(name)) {

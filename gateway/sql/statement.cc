@@ -26,7 +26,9 @@ Result<std::shared_ptr<SqlStatement>> SqlStatement::OfRows(std::vector<warehouse
 
 SqlStatement::Status SqlStatement::Await(std::chrono::milliseconds patience) {
   std::unique_lock lock(mutex_);
-  status_.ready = changed_.wait_for(lock, patience, [this] { return IsReady(); });
+  // Even an empty wait is a system call, and the JDBC driver of Hive 2 asks once for each row.
+  if (patience.count() > 0) changed_.wait_for(lock, patience, [this] { return IsReady(); });
+  status_.ready = IsReady();
   return status_;
 }
 

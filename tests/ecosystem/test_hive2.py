@@ -106,18 +106,19 @@ def test_beeline(cluster):
         """)
     options = ["--outputformat=csv2", "--force=true", "--incremental=true", "--silent=true", "--hivevar", "seven=7"]
     done = cluster.spark_program("beeline", "-u", cluster.urls["hive2"], *options, "-f", script, check=False)
+    output = done.stdout.replace("\0", "")  # Its quote.
     for expected in (
         "\n7\n",
         "NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL\n",
-        'true,9007199254740993,0.1,12.50,2024-02-29,2024-02-29 01:02:03.456,"[1,null]","{""k"":1}",NULL\n',
+        'true,9007199254740993,0.1,12.50,2024-02-29,2024-02-29 01:02:03.456,[1,null],{"k":1},NULL\n',
         ",jdbc,t,TABLE,",
-        "default,typed,m,3,\"DECIMAL(10,2)\",10,NULL,2,10,",
+        "default,typed,m,3,DECIMAL(10,2),10,NULL,2,10,",
         "default,typed,i,1,",
         "BIGINT,-5,19,",
         "\njdbc,",
     ):
-        assert expected in done.stdout, done.stdout[:5000] + done.stderr
-    assert done.stdout.count(",row ") == 1_000_000
+        assert expected in output, output[:5000] + done.stderr
+    assert output.count(",row ") == 1_000_000
     assert "nothing" in done.stderr and "state=42" in done.stderr
 
 

@@ -46,7 +46,10 @@ def test_lists_and_finds(cluster, client):
         ("cheap", "VIRTUAL_VIEW", "a view"),
         ("sales", "MANAGED_TABLE", None),
     ]
-    assert client.get_partition_names_ps("default", "sales", ["02", ""], 2) == ["month=2/city=Bergen", "month=2/city=Oslo"]
+    assert client.get_partition_names_ps("default", "sales", ["02", ""], 2) == [
+        "month=2/city=Bergen",
+        "month=2/city=Oslo",
+    ]
     assert len(client.get_partitions_ps("default", "sales", ["", "Oslo"], -1)) == len(MONTHS)
     [found] = client.get_partitions_by_names("default", "sales", ["month=2/city=S%2FP", "month=3/city=x"])
     assert (found.values, found.parameters["numRows"]) == (["2", "S/P"], "2")
@@ -153,6 +156,15 @@ def test_another_user_has_only_their_permissions(cluster, client):
     table.tableName, table.sd.location = "mine", "/user/hive/warehouse/sales"
     with pytest.raises(hms.MetaException, match="Permission denied"):
         client.create_table(table)
+
+
+def test_a_name_that_is_not_utf8_is_not_stored(cluster, client):
+    table = client.get_table("default", "sales")
+    table.sd.serdeInfo.serializationLib = "@@"
+    request = TTransport.TMemoryBuffer()
+    ThriftHiveMetastore.Client(TBinaryProtocol(request)).send_alter_table("default", "sales", table)
+    assert b"not UTF-8" in exchange(cluster.port("metastore"), request.getvalue().replace(b"@@", b"\xff\xff"))
+    assert cluster.sql("SELECT count(*) FROM sales") == "2\n"
 
 
 def message(method, body):

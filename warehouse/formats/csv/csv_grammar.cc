@@ -96,6 +96,7 @@ Field CsvGrammar::Unquote(char* text, Field field) const {
   while (inner.size() > 0 && IsBlank(text[inner.begin])) ++inner.begin;
   while (inner.size() > 0 && IsBlank(text[inner.end - 1])) --inner.end;
   const bool quoted = inner.size() >= 2 && text[inner.begin] == quote && text[inner.end - 1] == quote;
+  if (!quoted && escapes_need_quotes) return field;
   if (quoted) field = {.begin = inner.begin + 1, .end = inner.end - 1};
   uint32_t out = field.begin;
   for (uint32_t at = field.begin; at < field.end; ++at) {

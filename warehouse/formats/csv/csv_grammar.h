@@ -16,7 +16,10 @@ inline constexpr size_t kMaxCsvRowBytes = 4 << 20;
 // Where the fields of CSV start and end. A quote opens a field only at its start, after any blanks.
 struct CsvGrammar {
   explicit CsvGrammar(const pb::CsvSyntax& csv)
-      : separator(csv.separator()[0]), quote(csv.quote()[0]), escape(csv.escape().empty() ? quote : csv.escape()[0]) {}
+      : separator(csv.separator()[0]),
+        quote(csv.quote()[0]),
+        escape(csv.escape().empty() ? quote : csv.escape()[0]),
+        escapes_need_quotes(csv.escapes_need_quotes()) {}
 
   struct Scanned {
     size_t marks = 0;
@@ -37,6 +40,7 @@ struct CsvGrammar {
   char quote;
   // Equals `quote` if there is none.
   char escape;
+  bool escapes_need_quotes;
 
  private:
   [[nodiscard]] bool IsBlank(char c) const { return (c == ' ' || c == '\t') && c != separator && c != quote; }

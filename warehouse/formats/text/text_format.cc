@@ -72,6 +72,8 @@ Result<void> ReadCsvProperties(const FormatProperties& properties, pb::TextForma
     return Fail(Code::kInvalidArgument, "separatorChar must differ from quoteChar and escapeChar");
   }
   if (csv.escape() == csv.quote()) csv.clear_escape();
+  TRY_ASSIGN(const bool escapes_need_quotes, properties.Flag("escapeInQuotesOnly"));
+  csv.set_escapes_need_quotes(escapes_need_quotes);
   const std::optional<std::string> null_text = properties.Find(kNullFormatProperty);
   if (!null_text) return {};
   if (null_text->find_first_of(csv.separator() + csv.quote() + "\r\n") != std::string::npos) {
