@@ -1,3 +1,6 @@
+#include "common/cluster_settings.h"
+#include "common/ha_methods.h"
+#include "common/run_record.h"
 #include "common/text.h"
 #include "gateway/console/api.h"
 #include "gateway/console/traffic_log.h"
@@ -20,12 +23,32 @@ Json DatanodeJson(const pb::DatanodeReport& node) {
           {"lastContact", node.last_contact() / 1'000'000}};
 }
 
+Result<Json> NamenodesJson(const Gate& gate) {
+  TRY_ASSIGN(ClusterSettings cluster, ClusterSettings::Read(gate.config()));
+  if (cluster.namenodes.empty()) {
+    TRY_ASSIGN(const std::vector<RunningServer> servers, ListServers(gate.config()));
+    for (const RunningServer& server : servers) {
+      if (server.role() == "namenode") cluster.namenodes.push_back(server.address);
+    }
+  }
+  Json namenodes = Json::array();
+  for (const std::string& address : cluster.namenodes) {
+    rpc::Channel channel(rpc::FixedResolver(address, gate.secret(), Identity::Service()),
+                         {.retry_for = {}, .timeout = std::chrono::seconds(2)});
+    const Result<pb::HaStatus> status = channel.Call(nn::kHaStatus, pb::Empty());
+    namenodes.push_back(
+        {{"address", address}, {"state", status ? ToLower(pb::HaStatus::State_Name(status->state())) : "unreachable"}});
+  }
+  return namenodes;
+}
+
 }  // namespace
 
 Result<Response> ShowCluster(const Call& call) {
   TRY_ASSIGN(const int64_t span_ms, call.request.Number("span", 0));
   TRY_ASSIGN(const pb::ClusterReport report, call.files.Report(/*count_blocks=*/true));
   TRY_ASSIGN(const std::vector<pb::WorkerInfo> workers, call.files.ListWorkers());
+  TRY_ASSIGN(const Json namenodes, NamenodesJson(call.gate));
   Json cluster = {{"safeMode", report.safe_mode()},
                   {"capacity", report.totals().capacity()},
                   {"used", report.totals().used()},
@@ -34,7 +57,7 @@ Result<Response> ShowCluster(const Call& call) {
                   {"missing", report.missing_blocks()},
                   {"underReplicated", report.under_replicated_blocks()},
                   {"corrupt", report.blocks_with_corrupt_replicas()},
-                  {"namenodes", Json::array({{{"address", call.files.address()}, {"state", "active"}}})},
+                  {"namenodes", namenodes},
                   {"urls", call.gate.urls()},
                   {"datanodes", Json::array()},
                   {"workers", Json::array()},

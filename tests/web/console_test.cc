@@ -67,7 +67,7 @@ TEST_F(Console, RefusesOtherSitesAndBadCalls) {
   EXPECT_EQ(Ask("GET", "/api/nothing").status, 404);
   EXPECT_EQ(Ask("POST", "/api/complete?from=0&to=9&database=default", "", "SEL").status, 400);
   EXPECT_THAT(Ask("POST", "/api/run?desk=d", "", std::string(17 << 20, ' ')).body, HasSubstr("larger than the limit"));
-  EXPECT_EQ(Ask("GET", "/api/cluster").status, 200);
+  EXPECT_THAT(Ask("GET", "/api/cluster").body, HasSubstr(R"("state":"active")"));
 }
 
 class Browser : public Console {
