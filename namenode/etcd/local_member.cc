@@ -49,6 +49,8 @@ Result<std::filesystem::path> ConfigureLocalMember(const Config& config) {
   const std::filesystem::path folder = LocalFolder(config);
   TRY(MakeFolders(folder));
   if (::chmod(folder.c_str(), 0700) != 0) return FailErrno("close {} to other users", folder.native());
+  // An etcd that was killed leaves its sockets, and the next would refuse to listen there.
+  for (const char* socket : {"client:0", "peer:0"}) ::unlink((folder / socket).c_str());
   TRY(ReplaceFile(folder / "etcd.yaml", kLocalSettings));
   return folder / "etcd.yaml";
 }

@@ -18,7 +18,7 @@ std::vector<std::string> FindLocalMember(const Config& config);
 
 // The etcd that comes with Skep, or else the one on PATH.
 Result<std::filesystem::path> FindProgram();
-// Makes the folder and its configuration, and returns the latter.
+// Readies the folder of a member that is not running, and returns its configuration file.
 Result<std::filesystem::path> ConfigureLocalMember(const Config& config);
 
 }  // namespace skep::etcd

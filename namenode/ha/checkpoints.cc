@@ -21,8 +21,10 @@ void RemoveTree(const std::filesystem::path& folder) {
   std::filesystem::remove_all(folder, ignored);
 }
 
-std::filesystem::path CheckpointOf(const std::filesystem::path& folder, const rpc::Peer& peer) {
-  return folder / std::to_string(peer.connection_id);
+std::filesystem::path CheckpointsOf(const DataFolder& data) { return data.dir.path() / "checkpoints"; }
+
+std::filesystem::path CheckpointOf(const DataFolder& data, const rpc::Peer& peer) {
+  return CheckpointsOf(data) / std::to_string(peer.connection_id);
 }
 
 Result<std::filesystem::path> FileIn(const std::filesystem::path& folder, const std::string& name) {
@@ -74,19 +76,19 @@ Result<void> FetchFile(rpc::Channel& active, const pb::CheckpointFiles::File& fi
 
 }  // namespace
 
-void HandleCheckpoints(rpc::Server& server, Store& store, const std::filesystem::path& folder) {
-  RemoveTree(folder);
-  server.Handle(kOpenCheckpoint, [&store, folder](const rpc::CallContext& call, const pb::Empty&) {
-    const std::filesystem::path checkpoint = CheckpointOf(folder, *call.peer);
-    auto files = RequireService(call.identity()).and_then([&] { return MakeCheckpoint(store, checkpoint); });
+void HandleCheckpoints(rpc::Server& server, const DataFolder& data) {
+  RemoveTree(CheckpointsOf(data));
+  server.Handle(kOpenCheckpoint, [&data](const rpc::CallContext& call, const pb::Empty&) {
+    const std::filesystem::path checkpoint = CheckpointOf(data, *call.peer);
+    auto files = RequireService(call.identity()).and_then([&] { return MakeCheckpoint(*data.store, checkpoint); });
     if (call.peer->gone) RemoveTree(checkpoint);
     return files;
   });
-  server.Handle(kReadCheckpoint, [folder](const rpc::CallContext& call, const pb::CheckpointRange& range) {
-    return RequireService(call.identity()).and_then([&] { return ReadPiece(CheckpointOf(folder, *call.peer), range); });
+  server.Handle(kReadCheckpoint, [&data](const rpc::CallContext& call, const pb::CheckpointRange& range) {
+    return RequireService(call.identity()).and_then([&] { return ReadPiece(CheckpointOf(data, *call.peer), range); });
   });
-  server.OnDisconnect([folder](const rpc::Peer& peer) {
-    if (peer.identity.service) RemoveTree(CheckpointOf(folder, peer));
+  server.OnDisconnect([&data](const rpc::Peer& peer) {
+    if (peer.identity.service) RemoveTree(CheckpointOf(data, peer));
   });
 }
 

@@ -6,12 +6,12 @@
 
 #include "common/rpc/channel.h"
 #include "common/rpc/server.h"
-#include "namenode/store/store.h"
+#include "namenode/data_folder.h"
 
 namespace skep::namenode {
 
-// Each checkpoint is made of hard links in `folder`, and removed when its connection ends.
-void HandleCheckpoints(rpc::Server& server, Store& store, const std::filesystem::path& folder);
+// Each checkpoint is made of hard links in the data folder, and removed when its connection ends.
+void HandleCheckpoints(rpc::Server& server, const DataFolder& data);
 
 // Replaces `folder` with a whole database, synced.
 Result<void> FetchCheckpoint(const rpc::Endpoint& active, const std::filesystem::path& folder,

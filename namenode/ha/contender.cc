@@ -106,8 +106,7 @@ Result<void> Contender::Step(Follower& follower, const std::stop_token& stop) {
     SetState(pb::HaStatus::INITIALIZING);
     return follower.TakeCheckpoint(board, stop);
   }
-  const Result<void> outcome =
-      position ? Contend(board, *std::move(position), stop) : std::unexpected(position.error());
+  Result<void> outcome = position ? Contend(board, *std::move(position), stop) : std::unexpected(position.error());
   if (!HasCode(outcome, Code::kNoSpace) || board.active) return outcome;
   TRY(RelieveEtcd(ledger_, *folder_.store));
   return WithContext(outcome, "etcd's quota should be four times [namenode] journal_limit");
@@ -132,7 +131,7 @@ Result<void> Contender::Serve(Term& term, const Board& board, pb::JournalPositio
   ActiveNamenode active(service_, options_, *folder_.store, journal, /*fresh=*/false);
   TRY(active.Prepare());
   HandleHaCalls(active.server());
-  HandleCheckpoints(active.server(), *folder_.store, folder_.dir.path() / "checkpoints");
+  HandleCheckpoints(active.server(), folder_);
   active.server().Guard([&term](std::string_view) { return term.Confirm(); });
   standby_server_.reset();
   TRY(active.server().Start(binding_));

@@ -48,7 +48,7 @@ TEST_F(Failover, NamenodesAndEtcdRestartWithNoFailedRequest) {
   CheckedLoad load(AsUser());
   for (const std::string& server : {Active(), Standby(), std::string("etcd")}) {
     load.AwaitProgress();
-    ASSERT_OK(cluster_->Signal(server, SIGTERM));
+    ASSERT_OK(cluster_->Signal(server, server == "etcd" ? SIGKILL : SIGTERM));
     ASSERT_TRUE(Eventually([&] { return !cluster_->IsRunning(server); }));
     ASSERT_OK(cluster_->StartAll());
   }

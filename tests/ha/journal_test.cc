@@ -95,9 +95,9 @@ TEST_F(Journal, RecoversWhenEtcdIsFull) {
   Start({.datanodes = 0});
   ASSERT_OK(cluster_->Kill(Standby()));
   ASSERT_OK(cluster_->Kill("etcd"));
-  const std::filesystem::path folder = cluster_->DataDir("etcd");
-  ASSERT_OK(
-      ReplaceFile(folder / "small.yaml", ReadFile(folder / "etcd.yaml").value() + "quota-backend-bytes: 6000000\n"));
+  ASSERT_OK_ASSIGN(const std::filesystem::path usual, etcd::ConfigureLocalMember(cluster_->config()));
+  const std::filesystem::path folder = usual.parent_path();
+  ASSERT_OK(ReplaceFile(folder / "small.yaml", ReadFile(usual).value() + "quota-backend-bytes: 6000000\n"));
   ASSERT_OK_ASSIGN(
       const pid_t small,
       Spawn({.arguments = {"setpriv", "--pdeathsig=KILL", etcd::FindProgram().value(), "--config-file", "small.yaml"},
