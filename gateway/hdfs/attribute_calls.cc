@@ -109,7 +109,7 @@ Result<hadoop::XattrsReply> GetXattrs(const Caller& caller, const hadoop::XattrR
 
 }  // namespace
 
-void AddAttributeCalls(CallTable& calls) {
+void AddAttributeChanges(CallTable& calls) {
   constexpr std::string_view kAclException = "org.apache.hadoop.hdfs.protocol.AclException";
   calls.Add("setPermission", SetPermission);
   calls.Add("setOwner", SetOwner);
@@ -121,9 +121,12 @@ void AddAttributeCalls(CallTable& calls) {
   calls.Add("removeDefaultAcl", ChangeAcl<pb::ChangeAclOp::REMOVE_DEFAULT>, kAclException);
   calls.Add("removeAcl", ChangeAcl<pb::ChangeAclOp::REMOVE_ALL>, kAclException);
   calls.Add("setAcl", ChangeAcl<pb::ChangeAclOp::SET>, kAclException);
-  calls.Add("getAclStatus", GetAclStatus);
   calls.Add("setXAttr", ChangeXattr<false>);
   calls.Add("removeXAttr", ChangeXattr<true>);
+}
+
+void AddAttributeReads(CallTable& calls) {
+  calls.Add("getAclStatus", GetAclStatus);
   calls.Add("getXAttrs", GetXattrs);
   calls.Add("listXAttrs", GetXattrs);
 }

@@ -10,6 +10,7 @@
 #include "common/hadoop/client_protocol.pb.h"
 #include "common/hadoop/framing.h"
 #include "gateway/hdfs/lease_keeper.h"
+#include "gateway/hdfs/retry_cache.h"
 
 namespace skep::gateway::hdfs {
 
@@ -19,6 +20,7 @@ struct Caller {
   std::string host;
   const Secret& secret;
   LeaseKeeper& leases;
+  RetryCache& retries;
 };
 
 // The methods of ClientProtocol that are served, by name.
@@ -30,6 +32,8 @@ class CallTable {
     std::function<Result<ReplyPtr>(const Caller&, std::string_view)> run;
     // The Java class of its kInvalidArgument, if that is not the usual one.
     std::string_view invalid_class;
+    // If it is sent again, it gets its first answer.
+    bool once = false;
   };
 
   template <typename Request, typename Reply>
@@ -42,6 +46,11 @@ class CallTable {
       return std::make_unique<Reply>(std::move(reply));
     };
     calls_[method] = {run, invalid_class};
+  }
+
+  // Marks those added so far.
+  void ApplyEachOnce() {
+    for (auto& [method, call] : calls_) call.once = true;
   }
 
   // Null if it is not served.
@@ -57,8 +66,13 @@ class CallTable {
 void AddReadCalls(CallTable& calls);
 void AddWriteCalls(CallTable& calls);
 void AddNameCalls(CallTable& calls);
-void AddAttributeCalls(CallTable& calls);
+void AddAttributeChanges(CallTable& calls);
+void AddAttributeReads(CallTable& calls);
 void AddClusterCalls(CallTable& calls);
+
+// Asks the datanodes how much of an open block readers may see. Hadoop's clients would otherwise ask for themselves,
+// with getReplicaVisibleLength on a port that Skep's datanodes do not have.
+Result<void> MeasureOpenBlock(const Caller& caller, pb::FileStatus& file);
 
 // For calls whose right answer is always the empty one.
 inline Result<hadoop::Nothing> AnswerNothing(const Caller& /*caller*/, const hadoop::Nothing& /*request*/) {

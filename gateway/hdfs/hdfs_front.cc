@@ -15,10 +15,12 @@ namespace {
 
 hdfs::CallTable AllCalls() {
   hdfs::CallTable calls;
-  hdfs::AddReadCalls(calls);
   hdfs::AddWriteCalls(calls);
   hdfs::AddNameCalls(calls);
-  hdfs::AddAttributeCalls(calls);
+  hdfs::AddAttributeChanges(calls);
+  calls.ApplyEachOnce();
+  hdfs::AddReadCalls(calls);
+  hdfs::AddAttributeReads(calls);
   hdfs::AddClusterCalls(calls);
   return calls;
 }
@@ -28,8 +30,9 @@ class HdfsFront final : public Front {
   HdfsFront(Gate& gate, Fd listener)
       : namenode_(NamenodeResolver(gate.config(), gate.secret(), Identity::Service())),
         leases_(gate.secret(), namenode_),
-        server_("hdfs", std::move(listener),
-                [this, &gate](int socket) { return hdfs::ServeRpcConnection(socket, gate, calls_, leases_); }) {}
+        server_("hdfs", std::move(listener), [this, &gate](int socket) {
+          return hdfs::ServeRpcConnection(socket, gate, calls_, leases_, retries_);
+        }) {}
   // A periodic call may be waiting for a namenode that is down.
   ~HdfsFront() override { namenode_.Close(); }
 
@@ -46,6 +49,7 @@ class HdfsFront final : public Front {
   const hdfs::CallTable calls_ = AllCalls();
   rpc::Channel namenode_;
   hdfs::LeaseKeeper leases_;
+  hdfs::RetryCache retries_;
   ConnectionServer server_;
   std::optional<PeriodicTask> announcer_;
 };

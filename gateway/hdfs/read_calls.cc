@@ -17,20 +17,6 @@ Result<pb::FileStatus> StatText(const Caller& caller, std::string_view path, boo
   return caller.files.Call(nn::kStat, request);
 }
 
-// Asks the datanodes how much of an open block readers may see. Hadoop's clients would otherwise ask for themselves,
-// with getReplicaVisibleLength on a port that Skep's datanodes do not have.
-Result<void> MeasureOpenBlock(const Caller& caller, pb::FileStatus& file) {
-  if (file.blocks().empty() || !file.blocks().rbegin()->open()) return {};
-  pb::LocatedBlock& open = *file.mutable_blocks()->rbegin();
-  pb::LocatedFile tail;
-  tail.set_path(InodePath(file.inode()).str());
-  *tail.add_blocks() = open;
-  TRY_ASSIGN(const FileReader reader, FileReader::Open(caller.files, std::move(tail)));
-  open.mutable_block()->set_length(reader.length() - open.offset());
-  file.set_length(reader.length());
-  return {};
-}
-
 void DescribeBlocks(const pb::FileStatus& file, hadoop::LocatedBlocks& described, uint64_t offset = 0,
                     uint64_t length = UINT64_MAX) {
   described.set_length(file.length());
@@ -175,6 +161,18 @@ Result<hadoop::Nothing> ReportBadBlocks(const Caller& caller, const hadoop::BadB
 }
 
 }  // namespace
+
+Result<void> MeasureOpenBlock(const Caller& caller, pb::FileStatus& file) {
+  if (file.blocks().empty() || !file.blocks().rbegin()->open()) return {};
+  pb::LocatedBlock& open = *file.mutable_blocks()->rbegin();
+  pb::LocatedFile tail;
+  tail.set_path(InodePath(file.inode()).str());
+  *tail.add_blocks() = open;
+  TRY_ASSIGN(const FileReader reader, FileReader::Open(caller.files, std::move(tail)));
+  open.mutable_block()->set_length(reader.length() - open.offset());
+  file.set_length(reader.length());
+  return {};
+}
 
 void AddReadCalls(CallTable& calls) {
   calls.Add("getBlockLocations", GetBlockLocations);

@@ -17,6 +17,8 @@ using hadoop::ReplyHeader;
 
 constexpr size_t kMaxContextBytes = 64 << 10;
 constexpr size_t kMaxCallBytes = 4 << 20;
+// Only an id of this size is random enough to tell clients apart.
+constexpr size_t kHadoopClientIdBytes = 16;
 // Of one connection. Further calls wait in its socket.
 constexpr int kMaxRunningCalls = 64;
 // A client that waits for an answer pings each minute, and one that does not closes.
@@ -128,14 +130,23 @@ std::string RpcConnection::Answer(const Caller& caller, const hadoop::CallHeader
     return FailureFrame(header, ReplyHeader::NO_SUCH_METHOD, "org.apache.hadoop.ipc.RpcNoSuchMethodException",
                         Format("Skep does not support {:.200}", method.method()));
   }
-  const Result<CallTable::ReplyPtr> reply = call->run(caller, frame);
+  const auto run = [&] {
+    return call->run(caller, frame).transform([&](const CallTable::ReplyPtr& answer) {
+      const ReplyHeader succeeded = HeaderFor(header);
+      return hadoop::MakeFrame({&succeeded, answer.get()});
+    });
+  };
+  Result<std::string> reply =
+      call->once && header.client_id().size() == kHadoopClientIdBytes
+          ? caller.retries.Once(
+                Format("{}{} {} {}", header.client_id(), header.call_id(), method.method(), caller.files.user()), run)
+          : run();
   if (!reply) {
     const bool own_class = reply.error().code == Code::kInvalidArgument && !call->invalid_class.empty();
     return FailureFrame(header, ReplyHeader::APPLICATION,
                         own_class ? call->invalid_class : hadoop::JavaClassOf(reply.error()), reply.error().message);
   }
-  const ReplyHeader succeeded = HeaderFor(header);
-  return hadoop::MakeFrame({&succeeded, reply->get()});
+  return *std::move(reply);
 }
 
 // Answers that are ready while another is being sent leave together, in that thread's next write.
@@ -172,7 +183,8 @@ void RpcConnection::Refuse(const Error& error) {
 
 }  // namespace
 
-Result<void> ServeRpcConnection(int socket, Gate& gate, const CallTable& calls, LeaseKeeper& leases) {
+Result<void> ServeRpcConnection(int socket, Gate& gate, const CallTable& calls, LeaseKeeper& leases,
+                                RetryCache& retries) {
   RpcConnection connection(socket, calls);
   const Result<std::string> name = connection.Greet();
   if (HasCode(name, Code::kUnavailable)) return {};
@@ -180,7 +192,7 @@ Result<void> ServeRpcConnection(int socket, Gate& gate, const CallTable& calls, 
                          .and_then([&](const Identity& identity) { return gate.FilesOf(identity); });
   Result<void> served = files.and_then([&](const std::shared_ptr<FileSystem>& connected) {
     return connection.ServeCalls(
-        {.files = *connected, .host = PeerHost(socket), .secret = gate.secret(), .leases = leases});
+        {.files = *connected, .host = PeerHost(socket), .secret = gate.secret(), .leases = leases, .retries = retries});
   });
   if (files && HasCode(served, Code::kUnavailable)) return {};
   connection.Refuse(served.error());

@@ -75,13 +75,37 @@ Result<hadoop::BoolReply> Complete(const Caller& caller, const hadoop::CompleteR
   return BoolOf(true);
 }
 
-// Comes with a block's first hflush or hsync, and does not say which it was.
-Result<hadoop::Nothing> Fsync(const Caller& caller, const hadoop::FsyncRequest& request) {
+// The length names no block. If another thread wrote meanwhile it is that of the block before the open one, so it is
+// believed only as far as the datanodes bear it out.
+Result<void> RecordFlushed(const Caller& caller, const pb::WriteHandle& handle, uint64_t claimed) {
+  pb::StatRequest stat;
+  stat.set_path(InodePath(handle.inode()).str());
+  stat.set_with_blocks(true);
+  TRY_ASSIGN(pb::FileStatus file, caller.files.Call(nn::kStat, stat));
+  if (file.blocks().empty() || !file.blocks().rbegin()->open()) return {};
+  if (file.blocks_size() > 1) {
+    TRY(MeasureOpenBlock(caller, file));
+    claimed = std::min(claimed, file.blocks().rbegin()->block().length());
+  }
   pb::SyncRequest sync;
-  TRY_ASSIGN(*sync.mutable_file(), HandleOf(caller, request.client(), request.inode()));
-  if (request.last_block_length() <= 0) return {};
-  sync.mutable_block()->set_length(request.last_block_length());
-  return NothingOf(caller.files.Call(nn::kSync, sync));
+  *sync.mutable_file() = handle;
+  *sync.mutable_block() = file.blocks().rbegin()->block();
+  sync.mutable_block()->set_length(claimed);
+  TRY(caller.files.Call(nn::kSync, sync));
+  return {};
+}
+
+// Comes with a block's first hflush or hsync, and does not say which it was. No later hflush need come here, so this
+// one must show the block to readers, whatever its length. Hadoop asks for a block only when it has a byte for it.
+Result<hadoop::Nothing> Fsync(const Caller& caller, const hadoop::FsyncRequest& request) {
+  pb::SyncRequest show;
+  TRY_ASSIGN(*show.mutable_file(), HandleOf(caller, request.client(), request.inode()));
+  if (!request.has_last_block_length() || request.last_block_length() < 0) return {};
+  show.mutable_block()->set_length(1);
+  TRY(caller.files.Call(nn::kSync, show));
+  // It fails if the writer has moved on, or may not read its file. Readers ask the datanodes in any case.
+  if (request.last_block_length() > 1) std::ignore = RecordFlushed(caller, show.file(), request.last_block_length());
+  return {};
 }
 
 Result<hadoop::Nothing> RenewLease(const Caller& caller, const hadoop::RenewLeaseRequest& request) {

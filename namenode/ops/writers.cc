@@ -40,6 +40,8 @@ Result<bool> IsLastExtent(const Txn& txn, const pb::Inode& file, const pb::Block
 
 Result<void> FinishBlock(const OpContext& op, pb::Inode& file, const pb::WrittenBlock& written) {
   TRY_ASSIGN(const bool finished, IsLastExtent(op.txn, file, written.block()));
+  // One byte only shows a block to readers, which a racing hflush can do before the block has any.
+  if (finished && file.writer().flushed() == 1 && file.writer().synced() == 0) file.mutable_writer()->clear_flushed();
   if (finished) return FinishBlock(op, file, {});
   if (written.block().length() < file.writer().flushed()) {
     return Fail(Code::kInvalidArgument, "block {} cannot end at {} bytes, as {} were flushed",
