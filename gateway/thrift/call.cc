@@ -15,6 +15,7 @@ using apache::thrift::transport::TMemoryBuffer;
 
 constexpr int32_t kMaxThriftStringBytes = 17 << 20;  // Above a statement's limit, which has a better message.
 constexpr int32_t kMaxMethodBytes = 100;
+constexpr int32_t kMaxCallStructs = 3'000'000;
 constexpr int32_t kMaxStrangersCallBytes = 1 << 20;
 
 // A call says nowhere how long it is, and decoding trusts the sizes in it. So it is first skipped through this, which
@@ -37,6 +38,25 @@ class RecordingTransport : public apache::thrift::transport::TVirtualTransport<R
  private:
   ThriftWire& wire_;
   std::string recorded_;
+};
+
+// An empty struct is one byte here and a hundred or more when decoded, and lists of them nest.
+class CountingProtocol : public TBinaryProtocolT<RecordingTransport> {
+ public:
+  using TBinaryProtocolT::TBinaryProtocolT;
+
+  void SkipArguments() {
+    structs_ = 0;
+    apache::thrift::protocol::skip(*this, thrift::TType::T_STRUCT);
+  }
+
+  uint32_t readStructBegin(std::string& name) {  // NOLINT(bugprone-derived-method-shadowing-base-method)
+    if (++structs_ > kMaxCallStructs) throw TException(Format("it is over the limit of {} structs", kMaxCallStructs));
+    return TBinaryProtocolT::readStructBegin(name);
+  }
+
+ private:
+  int32_t structs_ = 0;
 };
 
 template <typename Work>
@@ -120,7 +140,7 @@ Result<void> ThriftCall::RefuseAsUnknown() {
 
 Result<void> ServeThriftCalls(ThriftWire& wire, const std::function<Result<void>(ThriftCall&)>& serve) {
   const auto transport = std::make_shared<RecordingTransport>(wire);
-  TBinaryProtocolT<RecordingTransport> in(transport);
+  CountingProtocol in(transport);
   in.setContainerSizeLimit(kMaxThriftElements);
   while (true) {
     TRY_ASSIGN(const bool more, wire.AwaitCall());
@@ -133,7 +153,7 @@ Result<void> ServeThriftCalls(ThriftWire& wire, const std::function<Result<void>
       in.readMessageBegin(method, type, sequence);
       transport->Take();
       in.setStringSizeLimit(wire.trusted() ? kMaxThriftStringBytes : kMaxStrangersCallBytes);
-      in.skip(thrift::TType::T_STRUCT);
+      in.SkipArguments();
     });
     ThriftCall call(wire, std::move(method), sequence, transport->Take());
     if (!read) {

@@ -211,6 +211,14 @@ def test_bad_requests_get_an_error(cluster, client, protocol):
     hive.connect("127.0.0.1", cluster.port("hive2")).close()
 
 
+def test_nested_lists_of_empty_structs_are_refused(cluster):
+    many = b"\x0c" + struct.pack(">i", 500_000) + bytes(500_000)
+    lists = b"\x0f\x00\x09\x0f" + struct.pack(">i", 6) + many * 6
+    # With the arguments' own, the last struct is one too many. So no unread bytes reset the connection.
+    request = message(b"add_partitions", lists)
+    assert b"limit of 3000000 structs" in exchange(cluster.port("metastore"), request)
+
+
 def test_bad_sasl_is_refused_by_name(cluster):
     port = cluster.port("hive2")
     assert b"only SASL mechanism is PLAIN" in exchange(port, b"\x01\x00\x00\x00\x06GSSAPI")
