@@ -98,7 +98,7 @@ Result<void> TlsContext::CheckOwnCertificate(const std::string& host) const {
   const std::unique_ptr<X509_STORE_CTX, decltype(&X509_STORE_CTX_free)> check(X509_STORE_CTX_new(),
                                                                               X509_STORE_CTX_free);
   STACK_OF(X509)* chain = nullptr;
-  SSL_CTX_get0_chain_certs(context_.get(), &chain);
+  SSL_CTX_get0_chain_certs(context_.get(), static_cast<void*>(&chain));
   CHECK(X509_STORE_CTX_init(check.get(), SSL_CTX_get_cert_store(context_.get()),
                             SSL_CTX_get0_certificate(context_.get()), chain) == 1);
   ExpectHost(X509_STORE_CTX_get0_param(check.get()), host);

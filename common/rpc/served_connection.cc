@@ -73,7 +73,8 @@ void ServedConnection::Charge() {
   const auto held = static_cast<int64_t>(bytes - bytes % kChargeStep);
   if (held == charged_ || user_ == nullptr) return;
   const int64_t growth = held - charged_.exchange(held);
-  if ((*user_ += growth) <= kMaxBytesOfAUser || growth <= 0) return;
+  const int64_t of_user = *user_ += growth;
+  if (of_user <= kMaxBytesOfAUser || growth <= 0) return;
   dropped_ = true;
   link_->End();
 }

@@ -173,7 +173,8 @@ Server::~Server() { Stop(); }
 
 void Server::HandleRaw(std::string_view method, Mode mode, RawHandler handler) {
   CHECK(!impl_->listener.fd);
-  const bool is_new = impl_->routes.try_emplace(std::string(method), mode, std::move(handler)).second;
+  const auto [route, is_new] = impl_->routes.try_emplace(std::string(method), mode);
+  route->second.handler = std::move(handler);
   CHECK(is_new);
 }
 

@@ -60,7 +60,7 @@ class Server {
   template <typename Request, typename Reply, typename Handler>
   void Handle(Method<Request, Reply> method, Handler handler) {
     Add(method, Mode::kPooled,
-        [handler](const CallContext& context, Request&& request, const Responder<Reply>& respond) {
+        [handler = std::move(handler)](const CallContext& context, Request&& request, const Responder<Reply>& respond) {
           respond(handler(context, std::move(request)));
         });
   }
@@ -97,14 +97,15 @@ class Server {
 
   template <typename Request, typename Reply, typename Handler>
   void Add(Method<Request, Reply> method, Mode mode, Handler handler) {
-    HandleRaw(method.name, mode,
-              [method, handler](const CallContext& context, std::string_view bytes, RawResponder send) {
-                Request request;
-                if (!request.ParseFromString(bytes)) {
-                  return send(Fail(Code::kInvalidArgument, "the {} request is malformed", method.name));
-                }
-                handler(context, std::move(request), Responder<Reply>(std::move(send)));
-              });
+    HandleRaw(
+        method.name, mode,
+        [method, handler = std::move(handler)](const CallContext& context, std::string_view bytes, RawResponder send) {
+          Request request;
+          if (!request.ParseFromString(bytes)) {
+            return send(Fail(Code::kInvalidArgument, "the {} request is malformed", method.name));
+          }
+          handler(context, std::move(request), Responder<Reply>(std::move(send)));
+        });
   }
 
   std::unique_ptr<Impl> impl_;

@@ -28,6 +28,11 @@ Result<Response> CreateSymlink(const Call& call) {
 Result<Response> Rename(const Call& call) {
   TRY_ASSIGN(Path to, call.PathParameter("destination"));
   if (const std::string options = ToUpper(call.request.Find("renameoptions").value_or("")); !options.empty()) {
+    for (const std::string_view option : Split(options, ',')) {
+      if (option != "NONE" && option != "OVERWRITE" && option != "TO_TRASH") {
+        return Fail(Code::kInvalidArgument, "Invalid value for parameter \"renameoptions\": \"{}\"", option);
+      }
+    }
     return call.files->Rename(call.path, to, options.contains("OVERWRITE")).transform(NoContent);
   }
   if (call.path.is_root()) return Boolean(false);

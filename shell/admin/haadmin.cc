@@ -70,7 +70,7 @@ Result<void> MoveTo(const HaTarget& target, pb::HaStatus::State state, const Arg
   pb::HaTransition request;
   request.set_state(state);
   request.set_force_active(arguments.Has("-forceactive") || arguments.Has("forceactive"));
-  rpc::Channel channel([&] { return endpoint; },
+  rpc::Channel channel([endpoint] { return endpoint; },
                        {.retry_for = std::chrono::seconds(3), .timeout = std::chrono::seconds(10)});
   TRY(channel.Call(nn::kHaTransition, request));
   for (const auto deadline = std::chrono::steady_clock::now() + kTransitionLimit;;) {

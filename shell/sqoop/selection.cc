@@ -75,7 +75,7 @@ class Selector {
                     std::string_view inside = "1 = 1") const {
     std::vector<std::string> conditions = filters_;
     if (!condition.empty()) conditions.push_back(Format("({})", condition));
-    const std::string inner = WithConditions(query_, Format("({})", inside));
+    std::string inner = WithConditions(query_, Format("({})", inside));
     if (table_.empty() && conditions.empty() && outputs.empty()) return inner;
     return Format("SELECT {} FROM {}{}{}", outputs.empty() ? outputs_ : outputs,
                   table_.empty() ? Format("({}\n) t1", inner) : table_, conditions.empty() ? "" : " WHERE ",

@@ -102,6 +102,7 @@ TEST_F(WebHdfs, AnswersBadRequestsWithAnErrorAndGoesOn) {
       {Call("DELETE", "/dir?op=DELETE"), 403, "PathIsNotEmptyDirectoryException"},
       {Call("PUT", "/dir?op=CREATESNAPSHOT"), 400, "CREATESNAPSHOT is not supported"},
       {Call("GET", "/dir?op=DELETE"), 400, "is a DELETE operation"},
+      {Call("PUT", "/dir?op=RENAME&destination=/d&renameoptions=NO_OVERWRITE"), 400, "renameoptions"},
       {Call("GET", "/dir"), 400, "is missing"},
       {Call("PUT", "/x?op=MKDIRS&permission=9"), 400, "is not octal"},
       {Call("GET", "/dir/file?op=OPEN&data=true&offset=-1"), 400, "is not a number"},
