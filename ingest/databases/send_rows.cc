@@ -11,6 +11,7 @@
 #include "ingest/protocol/row_line.h"
 #include "ingest/source_file.h"
 #include "ingest/table_load.h"
+#include "warehouse/formats/storage_format.h"
 #include "warehouse/types/print.h"
 
 namespace skep::ingest {
@@ -43,6 +44,27 @@ Result<void> CheckFieldCounts(const SourceFile& file, const pb::DatabaseExport& 
                        });
 }
 
+// The table that has `file` in its folder, if that is named after it in its database's.
+Result<std::optional<pb::Table>> FindTableOf(const Path& file, warehouse::Snapshot& snapshot) {
+  TRY_ASSIGN(const std::vector<std::string> databases, snapshot.DatabaseNames());
+  for (const std::string& name : databases) {
+    TRY_ASSIGN(const pb::Database database, snapshot.GetDatabase(name));
+    const Result<Path> folder = Path::Parse(database.location());
+    if (!folder || !folder->Contains(file) || *folder == file) continue;
+    // A table that the user may not see is none to read the files by.
+    auto table = snapshot.FindTable(name, file.Parts()[folder->Parts().size()]).value_or(std::nullopt);
+    if (table &&
+        Path::Parse(table->location()).transform([&](const Path& own) { return own.Contains(file); }).value_or(false))
+      return table;
+  }
+  return std::nullopt;
+}
+
+bool Escapes(const pb::Table& table) {
+  return table.storage().serde() == warehouse::kTextSerde &&
+         warehouse::FindProperty(table.storage().serde_properties(), warehouse::kEscapeProperty);
+}
+
 class RowSender {
  public:
   RowSender(const pb::DatabaseExport& request, hiveql::StatementContext& context, warehouse::Snapshot& snapshot)
@@ -52,7 +74,7 @@ class RowSender {
     TRY_ASSIGN(const pb::Table name, NameTable(request_.table(), context_));
     TRY_ASSIGN(const hiveql::ast::QueryPtr query,
                ParseSelect(Format("SELECT * FROM `{}`.`{}`", name.database(), name.name())));
-    return Send(*query, /*from_text=*/false);
+    return Send(*query, Origin::kNamed);
   }
 
   Result<void> SendFiles(const std::stop_token& stop) {
@@ -61,6 +83,10 @@ class RowSender {
     for (const SourceFile& file : files) source.files.push_back(file.path());
     TRY_ASSIGN(const std::string head, files.empty() ? Result<std::string>() : files.front().Head());
     const bool from_text = !IsParquet(head) && !IsOrc(head);
+    if (from_text && !files.empty() && request_.escape().empty() && request_.quote().empty()) {
+      TRY_ASSIGN(const std::optional<pb::Table> table, FindTableOf(files.front().path(), snapshot_));
+      if (table && Escapes(*table)) return SendAsTableReads(std::move(source), *table);
+    }
     if (from_text) {
       TRY(ParallelFor(files.size(), CoreCount(), [&](size_t i) { return CheckFieldCounts(files[i], request_, stop); }));
       source.storage =
@@ -75,10 +101,30 @@ class RowSender {
       TRY(TakeColumns(found, {}, source));
     }
     TRY_ASSIGN(const hiveql::ast::QueryPtr query, QueryOf(source, snapshot_));
-    return Send(*query, from_text);
+    return Send(*query, from_text ? Origin::kText : Origin::kNamed);
   }
 
  private:
+  enum class Origin : uint8_t { kText, kTableText, kNamed };
+
+  // An import makes tables that escape, and the options that Sqoop's users export them with do not say so.
+  Result<void> SendAsTableReads(RowSource source, const pb::Table& table) {
+    if (table.columns_size() != request_.columns_size()) {
+      return Fail(Code::kInvalidArgument, "{} has {} column(s), but there are {} to export; check --columns",
+                  warehouse::Describe(table), table.columns_size(), request_.columns_size());
+    }
+    context_.client.Notice(Format("The files are read as {} reads them, with its delimiter, escapes and NULLs",
+                                  warehouse::Describe(table)));
+    source.storage = table.storage();
+    TRY_ASSIGN(source.stored, warehouse::TypedColumns(table.columns()));
+    for (warehouse::Column& column : source.stored) {
+      column.name = Format("c{}", source.columns.size());
+      source.columns.push_back({.expression = column.name});
+    }
+    TRY_ASSIGN(const hiveql::ast::QueryPtr query, QueryOf(source, snapshot_));
+    return Send(*query, Origin::kTableText);
+  }
+
   // But for empty ones.
   Result<std::vector<SourceFile>> ListFiles() {
     TRY_ASSIGN(const Path pattern, ResolveClusterPath(context_.fs, request_.path()));
@@ -96,10 +142,10 @@ class RowSender {
   }
 
   // Text gives the database's columns by position. Others give them by name, spelled as an import spells it.
-  Result<std::vector<Value>> MatchColumns(std::span<const Column> columns, bool from_text) {
+  Result<std::vector<Value>> MatchColumns(std::span<const Column> columns, Origin origin) {
     const std::vector<std::string> wanted(request_.columns().begin(), request_.columns().end());
     std::vector<Value> names(request_.columns().begin(), request_.columns().end());
-    if (from_text) {
+    if (origin != Origin::kNamed) {
       places_.resize(wanted.size());
       std::ranges::iota(places_, 0);
       return names;
@@ -129,14 +175,14 @@ class RowSender {
     return matched;
   }
 
-  Result<void> Send(const hiveql::ast::Query& query, bool from_text) {
+  Result<void> Send(const hiveql::ast::Query& query, Origin origin) {
     TRY_ASSIGN(const hiveql::QueryPlan planned,
                hiveql::PlanQuery(query, hiveql::PlanningOn(snapshot_, context_)).transform_error(WithoutPosition));
     std::vector<Column> columns;
     for (const hiveql::OutputColumn& column : planned.columns) columns.push_back({column.name, column.type});
-    TRY_ASSIGN(const std::vector<Value> names, MatchColumns(columns, from_text));
-    const Value origin = from_text ? Value(kRowsFromText) : std::nullopt;
-    TRY(context_.client.Lines({}, std::array{MakeRowLine(names), MakeRowLine({&origin, 1})}));
+    TRY_ASSIGN(const std::vector<Value> names, MatchColumns(columns, origin));
+    const Value mark = origin == Origin::kText ? Value(kRowsFromText) : std::nullopt;
+    TRY(context_.client.Lines({}, std::array{MakeRowLine(names), MakeRowLine({&mark, 1})}));
     TRY(RunStrictly(planned.plan, [&](const warehouse::Batch& batch) { return SendBatch(columns, batch); }, context_));
     return {};
   }

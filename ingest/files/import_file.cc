@@ -31,6 +31,9 @@ Result<std::string> FormatNameOf(const pb::FileImport& request, std::string_view
   if (const auto other = warehouse::RecognizeOtherFormat(head)) return Fail(Code::kUnsupported, "this is {}", *other);
   if (head.starts_with(warehouse::kByteOrderMark)) head.remove_prefix(warehouse::kByteOrderMark.size());
   head = Trim(head);
+  // JSON has no comments, but below one it is still not CSV.
+  while ((head.starts_with('#') || head.starts_with("//")) && head.contains('\n'))
+    head = Trim(head.substr(head.find('\n')));
   if (head.starts_with('[')) head = Trim(head.substr(1));
   const std::string_view inside = head.starts_with('{') ? Trim(head.substr(1)) : "";
   return inside.starts_with('"') || inside.starts_with('}') ? "json" : "csv";

@@ -5,6 +5,7 @@
 #include "client/file_system.h"
 #include "client/job_files.h"
 #include "client/location.h"
+#include "common/text.h"
 #include "hiveql/statements/resolve.h"
 #include "hiveql/statements/staging.h"
 #include "hiveql/statements/statements.h"
@@ -16,33 +17,47 @@
 namespace skep::pig {
 namespace {
 
-Result<hiveql::Write> WriteOf(const PendingStore& store, Execution& execution) {
-  TRY_ASSIGN(const Storage storage, StorageOf(store.storer, Direction::kStore));
-  if (storage.layout == Storage::Layout::kDelimited) {
-    const auto line = [separator = storage.separator](const Row& row) {
-      return LineOf(row, separator).transform([](const ExprPtr& text) { return Row{.fields = {{.expr = text}}}; });
-    };
-    const warehouse::Column column{"line", Type(TypeKind::kString)};
-    return hiveql::MakeWrite(execution.QueryOf(*store.relation, line), MakeTable("out", WholeLines(), {&column, 1}));
-  }
-  const bool typed = storage.layout == Storage::Layout::kNamed;
+Result<std::vector<warehouse::Column>> StoredColumns(const PendingStore& store, bool typed) {
   std::vector<warehouse::Column> columns;
   for (const Field& field : SchemaOf(store.relation->shape)) {
     std::string name = typed ? ColumnNameOf(field) : field.name;
-    if (name.empty() || std::ranges::contains(columns, name, &warehouse::Column::name))
+    if (name.empty() || std::ranges::contains(columns, name, &warehouse::Column::name)) {
       name = Format("val_{}", columns.size());
-    columns.push_back({name, typed ? TypeOf(field, /*named=*/true) : Type(TypeKind::kString)});
+    }
+    columns.push_back({name, TypeOf(field, /*named=*/true)});
   }
   if (columns.empty()) {
     return FailAt(store.position, Code::kUnsupported, "{} needs a relation with a schema", store.storer.name);
   }
-  const auto output = [typed](Row row) -> Result<Row> {
-    for (Value& value : row.fields) {
-      TRY_ASSIGN(value.expr, typed ? value.expr : TextOf(value.expr));
-    }
-    return row;
+  return columns;
+}
+
+Result<ExprPtr> StoredLine(const Storage& storage, const Row& row) {
+  if (storage.layout == Storage::Layout::kDelimited) return LineOf(row, storage.separator);
+  TRY_ASSIGN(const Value tuple, MakeTuple(row));
+  const Result<ExprPtr> line = Call("pig.csvline", {tuple.expr, mrexec::MakeString(storage.separator)});
+  return storage.crlf ? Call("concat", {line, mrexec::MakeString("\r")}) : line;
+}
+
+Result<hiveql::Write> WriteOf(const PendingStore& store, Execution& execution) {
+  TRY_ASSIGN(const Storage storage, StorageOf(store.storer, Direction::kStore));
+  if (storage.layout == Storage::Layout::kNamed) {
+    TRY_ASSIGN(const std::vector<warehouse::Column> columns, StoredColumns(store, /*typed=*/true));
+    return hiveql::MakeWrite(execution.QueryOf(*store.relation, std::identity()),
+                             MakeTable("out", storage.files, columns));
+  }
+  warehouse::Column column{"line", Type(TypeKind::kString)};
+  if (storage.header) {
+    // A file's header is its column's name.
+    TRY_ASSIGN(const std::vector<warehouse::Column> columns, StoredColumns(store, /*typed=*/false));
+    const auto names = columns | std::views::transform(&warehouse::Column::name) | std::ranges::to<std::vector>();
+    column.name = Join(names, storage.separator) + (storage.crlf ? "\r" : "");
+  }
+  const auto line = [storage](const Row& row) {
+    return StoredLine(storage, row).transform([](const ExprPtr& text) { return Row{.fields = {{.expr = text}}}; });
   };
-  return hiveql::MakeWrite(execution.QueryOf(*store.relation, output), MakeTable("out", storage.files, columns));
+  const pb::TableStorage files = storage.layout == Storage::Layout::kCsv ? storage.files : WholeLines();
+  return hiveql::MakeWrite(execution.QueryOf(*store.relation, line), MakeTable("out", files, {&column, 1}));
 }
 
 // Hadoop's class for the compression that the folder's name or the settings ask for, if any.

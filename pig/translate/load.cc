@@ -11,6 +11,7 @@
 #include "pig/translate/storage.h"
 #include "pig/translate/translator.h"
 #include "warehouse/catalog/table.h"
+#include "warehouse/formats/storage_format.h"
 #include "warehouse/types/arrays.h"
 
 namespace skep::pig {
@@ -18,8 +19,17 @@ namespace {
 
 // This many fields of a line have a column of their own, which costs nothing unless it is used.
 constexpr int kDirectFields = 100;
+// Only the scanner can cut CSV, so without a schema it is asked for this many fields.
+constexpr int kMaxCsvFields = 500;
 
 std::vector<warehouse::Column> LineColumn() { return {{"line", Type(TypeKind::kString)}}; }
+
+std::vector<warehouse::Column> TextColumns(int count) {
+  std::vector<warehouse::Column> columns;
+  columns.reserve(count);
+  for (int i = 0; i < count; ++i) columns.push_back({Format("${}", i), Type(TypeKind::kString)});
+  return columns;
+}
 
 logical::Scan MakeScan(pb::Table table, std::span<const warehouse::Column> own, ColumnSet& columns) {
   logical::Scan scan{.table = std::make_shared<const pb::Table>(std::move(table)),
@@ -68,19 +78,38 @@ std::vector<warehouse::Column> ColumnsFor(const Storage& storage, std::span<cons
   return columns;
 }
 
+Result<Rows> LoadCsvWithoutSchema(pb::TableStorage stored, std::vector<Path> files, const Step& step) {
+  hiveql::BindContext& context = step.translator.context();
+  // Then only a field that the row lacks is NULL.
+  warehouse::RemoveProperty(*stored.mutable_serde_properties(), warehouse::kNullFormatProperty);
+  TRY_ASSIGN(Rows rows, ScanFiles(MakeTable(step.relation.alias, stored, TextColumns(kMaxCsvFields + 1)),
+                                  std::move(files), context));
+  TRY_ASSIGN(rows.row.all, mrexec::MakeCall("pig.csvfields", ExpressionsOf(rows.row)));
+  rows.row.fields.resize(kDirectFields);
+  for (Value& value : rows.row.fields) {
+    TRY_ASSIGN(value.expr, Call("nullif", {value.expr, mrexec::MakeString("")}));
+  }
+  Pin(rows.row, rows.node, context.columns);
+  return rows;
+}
+
 Result<Rows> LoadFields(const Storage& storage, std::span<const Field> schema, std::vector<Path> files,
                         const Step& step) {
   const bool delimited = storage.layout == Storage::Layout::kDelimited;
   hiveql::BindContext& context = step.translator.context();
   const std::string& name = step.relation.alias;
-  if (storage.layout == Storage::Layout::kRecords || (delimited && schema.empty())) {
+  const bool xml = storage.layout == Storage::Layout::kXml;
+  if (xml || storage.layout == Storage::Layout::kLines || (delimited && schema.empty())) {
     TRY_ASSIGN(Rows rows, ScanFiles(MakeTable(name, delimited ? WholeLines() : storage.files, LineColumn()),
                                     std::move(files), context));
-    TRY_ASSIGN(rows.row,
-               delimited ? CutLine(rows.row.fields[0].expr, storage.separator, kDirectFields) : Untyped(rows.row));
+    ExprPtr& record = rows.row.fields[0].expr;
+    TRY_ASSIGN(record, xml ? Call("pig.xmlline", {record}) : record);
+    TRY_ASSIGN(rows.row, delimited ? CutLine(record, storage.separator, kDirectFields) : Untyped(rows.row));
     Pin(rows.row, rows.node, context.columns);
     return rows;
   }
+  if (schema.empty() && storage.layout == Storage::Layout::kCsv)
+    return LoadCsvWithoutSchema(storage.files, std::move(files), step);
   if (schema.empty()) return Fail(Code::kUnsupported, "this loader needs a schema; give one with AS");
   const pb::TableStorage stored = delimited ? DelimitedFields(storage.separator) : storage.files;
   TRY_ASSIGN(Rows rows, ScanFiles(MakeTable(name, stored, ColumnsFor(storage, schema)), std::move(files), context));
@@ -106,7 +135,7 @@ Result<Rows> LoadFiles(const ast::Load& load, const ast::Function& loader, const
     TRY_ASSIGN(rows.row, Concatenate({Row{.fields = {tag}}, rows.row}));
   }
   // Only lines have offsets.
-  if (storage.layout == Storage::Layout::kNamed || loader.name == "XMLLoader") rows.order.clear();
+  if (storage.layout == Storage::Layout::kNamed || storage.layout == Storage::Layout::kXml) rows.order.clear();
   TRY_ASSIGN(rows.row, Declare(rows.row, schema));
   return rows;
 }
@@ -135,8 +164,7 @@ void ScanOnlyUsedFields(logical::Node& node, ColumnSet& columns) {
 
   const auto index_of = [](const ExprPtr& cut) { return warehouse::Values<int32_t>(*cut->args[2]->value)[0]; };
   const ExprPtr last = compute->definitions.back().value;
-  std::vector<warehouse::Column> fields;
-  for (int i = 0; i <= index_of(last); ++i) fields.push_back({Format("${}", i), Type(TypeKind::kString)});
+  const std::vector<warehouse::Column> fields = TextColumns(index_of(last) + 1);
   pb::Table table =
       MakeTable(lines->table->name(), DelimitedFields(warehouse::StringView(*last->args[1]->value)[0]), fields);
   table.set_location(lines->table->location());

@@ -57,12 +57,10 @@ Result<Storage> Csv(std::span<const std::string> args, Direction direction) {
   Set(storage.files, "escapeChar", "\"");
   Set(storage.files, warehouse::kNullFormatProperty, "");
   const bool loads = direction == Direction::kLoad;
-  if (args.size() > 2 && !loads && EqualsIgnoreCase(args[2], "WINDOWS")) {
-    return Fail(Code::kUnsupported, "writing WINDOWS line ends is not supported");
-  }
-  if (args.size() > 3 && EqualsIgnoreCase(args[3], loads ? "SKIP_INPUT_HEADER" : "WRITE_OUTPUT_HEADER")) {
-    Set(storage.files, "skip.header.line.count", "1");
-  }
+  if (!loads) storage.files = WholeLines();
+  storage.crlf = args.size() > 2 && EqualsIgnoreCase(args[2], "WINDOWS");
+  storage.header = args.size() > 3 && EqualsIgnoreCase(args[3], loads ? "SKIP_INPUT_HEADER" : "WRITE_OUTPUT_HEADER");
+  if (storage.header) Set(storage.files, "skip.header.line.count", "1");
   return storage;
 }
 
@@ -89,10 +87,10 @@ Result<Storage> Choose(std::string_view name, std::span<const std::string> args,
     json.set_serde("org.apache.hive.hcatalog.data.JsonSerDe");
     return Named(json, args, direction);
   }
-  if (loads && name == "TextLoader") return Storage{.layout = Layout::kRecords, .files = WholeLines()};
+  if (loads && name == "TextLoader") return Storage{.layout = Layout::kLines, .files = WholeLines()};
   if (loads && name == "XMLLoader") {
     if (args.size() != 1) return Fail(Code::kInvalidArgument, "XMLLoader takes the name of an element");
-    Storage storage{.layout = Layout::kRecords};
+    Storage storage{.layout = Layout::kXml};
     Set(storage.files, "skep.xml.element", args[0]);
     return storage;
   }

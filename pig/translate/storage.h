@@ -16,7 +16,8 @@ namespace skep::pig {
 struct Storage {
   enum class Layout : uint8_t {
     kDelimited,
-    kRecords,  // Each line or XML element is one field.
+    kLines,  // Each line is one field.
+    kXml,    // Each element is one field.
     kCsv,
     kNamed,  // The files have types of their own, and fields are matched by name.
   };
@@ -24,6 +25,8 @@ struct Storage {
 
   Layout layout = Layout::kDelimited;
   std::string separator = "\t";
+  bool header = false;        // Of CSV.
+  bool crlf = false;          // Likewise.
   Tag tag = Tag::kNone;       // What is put before each row's fields.
   std::vector<Field> schema;  // If the function's argument gave one.
   pb::TableStorage files;     // For all but kDelimited, which has two forms.

@@ -132,6 +132,7 @@ TEST_F(Import, ReadsJsonLines) {
   EXPECT_EQ(Sql("SELECT `any` FROM t1 WHERE id = 3"), "2024-01-02T03:04:05\n");
   EXPECT_THAT(Refusal(Of("{\"a\": 1}\n{\"a\": \n")), HasSubstr("line 2"));
   EXPECT_THAT(Refusal(Of("{\"a\": 1, \"A\": 2}\n")), HasSubstr("the key 'A' twice"));
+  EXPECT_THAT(Refusal(Of("// Orders\n{\"a\":1,\"b\":2}\n{\"a\":3,\"b\":4}\n")), HasSubstr("line 1"));
 }
 
 TEST_F(Import, ReadsOrcAndParquetFilesOnTheClusterAndLeavesThem) {

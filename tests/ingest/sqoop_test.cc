@@ -88,6 +88,8 @@ class Sqoop : public IngestTest {
               "23:59:59.123456\t0.1\t00FF0A\nNULL\tNULL\tNULL\tNULL\tNULL\tNULL\n");
     Run(Export({"--table", "back", "--hcatalog-table", "g"}));
     ExpectAllCameBack();
+    Run(Export({"--table", "back", "--export-dir", "/user/hive/warehouse/g", "--input-fields-terminated-by", "\\001"}));
+    ExpectAllCameBack();
   }
 
   // NULL keys included.

@@ -31,7 +31,7 @@ Result<std::unique_ptr<SplitReader>> OpenRowFormatSplit(const pb::StorageFormat&
 
 Result<std::unique_ptr<RowWriter>> OpenRowFormatWriter(const pb::StorageFormat& format, std::vector<Column> columns,
                                                        ByteSink sink) {
-  if (format.text().verbatim()) return OpenVerbatimWriter(format, std::move(sink));
+  if (format.text().verbatim()) return OpenVerbatimWriter(format, columns.front().name, std::move(sink));
   if (format.has_text()) return OpenTextWriter(format, std::move(columns), std::move(sink));
   if (format.has_sequence()) return OpenSequenceWriter(format, std::move(columns), std::move(sink));
   if (format.has_rc()) return OpenRcWriter(format, std::move(columns), std::move(sink));

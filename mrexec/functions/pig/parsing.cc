@@ -157,13 +157,54 @@ Result<ExprPtr> BindFields(Call& call) {
   });
 }
 
+// The arguments are the scanned fields of a CSV row, which are NULL from its end on. So the last must be.
+Result<ExprPtr> BindCsvFields(Call& call) {
+  TRY(call.CheckCount(1, SIZE_MAX));
+  for (size_t i = 0; i < call.args.size(); ++i) TRY(call.Convert(i, TypeKind::kString));
+  const Type type = Type::Array(Type(TypeKind::kString));
+  return call.Finish(type, [type](Vectors args, int64_t rows) -> Result<ArrayPtr> {
+    StringList fields;
+    std::vector<int32_t> offsets{0};
+    for (int64_t row = 0; row < rows; ++row) {
+      for (size_t i = 0; !warehouse::NullView(*args[i].array)[row & args[i].mask()]; ++i) {
+        if (i + 1 == args.size()) {
+          return Fail(Code::kLimitExceeded, "a CSV row has more than {} fields; give a schema with AS", i);
+        }
+        fields.Add(UnlessEmpty(ArgumentReader<std::string_view>(args, i)[row]));
+      }
+      offsets.push_back(fields.size());
+    }
+    TRY_ASSIGN(ArrayPtr elements, std::move(fields).Finish());
+    return warehouse::MakeCollection(type, warehouse::Validity(rows), offsets, {std::move(elements)});
+  });
+}
+
+// Pig drops every line break. One that alone parts two words or attributes becomes a space here.
+struct JoinXmlLines {
+  static constexpr Doc kDoc{"pig.xmlline", "pig.xmlline(xml)", "An element on one line, as XMLLoader gives it."};
+  std::string_view operator()(std::string_view xml) {
+    line.clear();
+    for (const std::string_view part : absl::StrSplit(xml, absl::ByAnyChar("\r\n"), absl::SkipEmpty())) {
+      if (!line.empty() && !std::string_view("> \t").contains(line.back()) &&
+          !std::string_view("< \t").contains(part.front())) {
+        line += ' ';
+      }
+      line += part;
+    }
+    return line;
+  }
+  std::string line;
+};
+
 }  // namespace
 
 void RegisterPigParsing(Registry& registry) {
   registry.Add({"pig.parse", "pig.parse(s, like)", "s as a value of the type of the second argument."}, BindParse);
   registry.Add({"pig.fields", "pig.fields(line, separator)", "A line's fields, with NULL for an empty one."},
                BindFields);
+  registry.Add({"pig.csvfields", "pig.csvfields(field, ...)", "The fields before the first NULL."}, BindCsvFields);
   registry.Add<LineField>();
+  registry.Add<JoinXmlLines>();
 }
 
 }  // namespace skep::mrexec

@@ -24,6 +24,32 @@ DUMP (FOREACH B GENERATE XPath(x, 'book/@id'), REGEX_EXTRACT(x, '<title>(.*)</ti
 > (1,Dune)
 > (2,Emma)
 
+== an XML element becomes one line
+R = LOAD 'reviews.xml' USING XMLLoader('review') AS (x:chararray);
+DUMP (FOREACH R GENERATE REGEX_EXTRACT(x, '<text>(.*)</text>', 1));
+STORE R INTO 'elements';
+cat elements
+> (long and winding)
+> <review id="1">  <text>long and winding</text></review>
+
+== CSV without a schema
+A = LOAD 'sheet.csv' USING CSVExcelStorage(',', 'NO_MULTILINE', 'UNIX', 'SKIP_INPUT_HEADER');
+DUMP (FOREACH A GENERATE $0, $1 IS NULL, $2 + 1, $200);
+STORE A INTO 'bare' USING CSVExcelStorage(';');
+cat bare
+> (Smith, J,false,2,)
+> (Lee,true,3,)
+> Smith, J;"said ""hi""";1
+> Lee;;2
+
+== CSV with a header and line breaks
+STORE (FOREACH (LIMIT M 1) GENERATE name AS Who, 'a\nb' AS note, (1, 2) AS pair) INTO 'titled'
+  USING CSVExcelStorage(',', 'YES_MULTILINE', 'UNIX', 'WRITE_OUTPUT_HEADER');
+cat titled
+> Who,note,pair
+> John,"a
+> b","(1,2)"
+
 == CSV with quotes
 DEFINE Csv org.apache.pig.piggybank.storage.CSVExcelStorage(',', 'NO_MULTILINE', 'UNIX', 'SKIP_INPUT_HEADER');
 A = LOAD 'sheet.csv' USING Csv AS (name:chararray, note:chararray, n:int);
@@ -32,8 +58,8 @@ STORE A INTO 'sheet' USING CSVExcelStorage();
 cat sheet
 > (Smith, J,false,2)
 > (Lee,true,3)
-> "Smith, J","said ""hi""","1"
-> "Lee",,"2"
+> "Smith, J","said ""hi""",1
+> Lee,,2
 
 == JSON, Parquet and ORC
 P = LOAD 'people.json' USING JsonLoader('name:chararray, tags:{(t:chararray)}, n:int');

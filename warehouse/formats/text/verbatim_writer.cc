@@ -12,18 +12,22 @@ namespace {
 
 class VerbatimWriter final : public RowWriter {
  public:
-  VerbatimWriter(const pb::StorageFormat& format, ByteSink sink)
-      : separator_(format.text().field_delimiter()), sink_(std::move(sink)) {
+  VerbatimWriter(const pb::StorageFormat& format, std::string_view title, ByteSink sink)
+      : separator_(format.text().field_delimiter()),
+        footer_lines_(format.text().footer_lines()),
+        sink_(std::move(sink)) {
+    if (format.text().header_lines() > 0) lines_.append(title).append(format.text().header_lines(), '\n');
     if (const auto codec = HadoopCodec(format)) compressor_ = codecs::Encoder::For(*codec);
   }
 
   Result<void> Write(const Batch& batch) override {
-    lines_.clear();
     AppendVerbatim(batch, separator_, "\n", lines_);
-    return Emit(lines_, /*last=*/false);
+    TRY(Emit(lines_, /*last=*/false));
+    lines_.clear();
+    return {};
   }
 
-  Result<void> Finish() override { return Emit("", /*last=*/true); }
+  Result<void> Finish() override { return Emit(lines_.append(footer_lines_, '\n'), /*last=*/true); }
 
  private:
   Result<void> Emit(std::string_view text, bool last) {
@@ -36,6 +40,7 @@ class VerbatimWriter final : public RowWriter {
   }
 
   const std::string separator_;
+  const uint32_t footer_lines_;
   const ByteSink sink_;
   std::unique_ptr<codecs::Encoder> compressor_;
   std::string lines_;
@@ -73,8 +78,8 @@ void AppendVerbatim(const Batch& batch, std::string_view separator, std::string_
   });
 }
 
-std::unique_ptr<RowWriter> OpenVerbatimWriter(const pb::StorageFormat& format, ByteSink sink) {
-  return std::make_unique<VerbatimWriter>(format, std::move(sink));
+std::unique_ptr<RowWriter> OpenVerbatimWriter(const pb::StorageFormat& format, std::string_view title, ByteSink sink) {
+  return std::make_unique<VerbatimWriter>(format, title, std::move(sink));
 }
 
 }  // namespace skep::warehouse

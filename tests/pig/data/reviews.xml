@@ -1,0 +1,7 @@
+<all>
+<review
+id="1">
+  <text>long and
+winding</text>
+</review>
+</all>
