@@ -29,6 +29,7 @@ ActiveNamenode::~ActiveNamenode() {
 Result<void> ActiveNamenode::Prepare() {
   TRY(committer_.Run(StartEpoch));
   TRY(datanodes_.Load());
+  TRY(LoadRevocations(state_));
   Upkeep& upkeep = upkeep_.emplace(state_);
   HandleClients(server_, state_);
   HandleServers(server_, state_, upkeep, workers_);

@@ -16,4 +16,7 @@ void HandleOperators(rpc::Server& server, const State& state, Balancer& balancer
 void HandleTokens(rpc::Server& server, const State& state);
 void HandleGateways(rpc::Server& server);
 
+// A standby's copy of the revoked tokens lags behind its database, so call this before it serves.
+Result<void> LoadRevocations(const State& state);
+
 }  // namespace skep::namenode

@@ -125,6 +125,14 @@ Result<pb::RevokedTokens> GetRevoked(const View& view, const Identity& caller, u
 
 }  // namespace
 
+Result<void> LoadRevocations(const State& state) {
+  pb::RevokedTokens revoked;
+  TRY(state.store.Latest()->Load(keys::Make(keys::Tag::kRevoked), revoked));
+  state.secret.revocations().Add(revoked.ids());
+  state.secret.revocations().MarkCurrent();
+  return {};
+}
+
 void HandleTokens(rpc::Server& server, const State& state) {
   server.Handle(nn::kIssueBriefToken, [&state](const rpc::CallContext& call, const pb::Empty&) {
     return IssueBriefToken(state, call.identity());

@@ -14,7 +14,7 @@ for program in skep skepd skep-sqoop; do
     # An RPATH, unlike a RUNPATH, is searched before LD_LIBRARY_PATH.
     patchelf --force-rpath --set-rpath "\$ORIGIN/../lib" "$stage/bin/$program"
 done
-install --strip "$SKEP_ENV/bin/etcd" "$stage/libexec"
+install --strip "$SKEP_ENV"/bin/etcd{,ctl} "$stage/libexec"
 
 ldd "$build"/bin/skep{,d,-sqoop} | awk '$2 == "=>" { print $1, $3 }' | sort -u | while read -r soname file; do
     [[ $file == "$SKEP_ENV"/* ]] || continue

@@ -9,12 +9,13 @@
 namespace skep::hiveql {
 namespace {
 
-// A namenode that has just restarted hears of each worker at its next heartbeat.
+// A namenode that has just taken over hears of each worker at its next heartbeat. Answers are counted, not time, since
+// one call may last through a whole failover.
 Result<std::vector<pb::WorkerInfo>> AwaitWorkers(FileSystem& fs) {
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(4);
-  while (true) {
+  constexpr int kEmptyAnswers = 80;
+  for (int answers = 1;; ++answers) {
     TRY_ASSIGN(std::vector<pb::WorkerInfo> workers, fs.ListWorkers());
-    if (!workers.empty() || std::chrono::steady_clock::now() > deadline) return workers;
+    if (!workers.empty() || answers == kEmptyAnswers) return workers;
     std::this_thread::sleep_for(std::chrono::milliseconds(50));
   }
 }

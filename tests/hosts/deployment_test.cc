@@ -118,5 +118,16 @@ TEST_F(Deployment, ServersRestartOneAtATimeWithNoFailedRequest) {
   EXPECT_THAT(On("nn1", "skep fsck /"), HasSubstr("is HEALTHY"));
 }
 
+TEST_F(Deployment, AHostThatLostItsDiskRejoinsAndCanTakeOver) {
+  // etcd adds no member until the others have been connected for five seconds.
+  ASSERT_EQ(On("nn1", "systemctl kill -s KILL skep-etcd skep@namenode skep@gateway; rm -r /var/lib/skep/data; sleep 5"),
+            "");
+  ASSERT_EQ(On("laptop", "echo meanwhile | skep fs -put - f"), "");
+  ASSERT_OK(FollowGuide(*hosts_, "Replace a lost host"));
+  ASSERT_TRUE(Eventually([&] { return On("nn1", "skep haadmin -checkHealth nn1").empty(); }));
+  ASSERT_EQ(On("nn2", "systemctl kill -s KILL skep-etcd skep@namenode"), "");
+  EXPECT_EQ(On("laptop", "skep fs -cat f; skep sql -S -e 'SELECT w FROM words'"), "meanwhile\nhello\n");
+}
+
 }  // namespace
 }  // namespace skep::test

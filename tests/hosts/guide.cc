@@ -9,7 +9,7 @@ namespace {
 // The layout of tools/package.sh, with links to the programs that are under test.
 Result<void> PlacePackage(const Hosts& hosts, const std::string& host) {
   TRY(hosts.Output(host, Format(R"sh(mkdir -p skep-0/bin skep-0/libexec; ln -s '{0}' '{0}d' skep-0/bin
-                                     ln -s "$(command -v etcd)" skep-0/libexec
+                                     ln -s "$(command -v etcd)" "$(command -v etcdctl)" skep-0/libexec
                                      cp -r '{1}'/* skep-0; tar -czf skep-0-linux.tar.gz skep-0; rm -r skep-0)sh",
                                 SkepProgram().native(), SourcePath("packaging").native())));
   return {};
