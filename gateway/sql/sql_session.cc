@@ -66,7 +66,7 @@ Result<std::shared_ptr<SqlStatement>> SqlSession::Enqueue(const Variables& setti
     return Fail(Code::kLimitExceeded, "the session already has {} unfinished statements, its limit", kMaxUnfinished);
   }
   if (!unfinished_.empty()) unfinished_.back()->Hurry();
-  const auto statement = unfinished_.emplace_back(std::make_shared<SqlStatement>(worker_, folder_));
+  auto statement = unfinished_.emplace_back(std::make_shared<SqlStatement>(worker_, folder_));
   statement->request_.set_id(++last_id_);
   AddVariables(settings, *statement->request_.mutable_settings());
   runner_.Submit([this, statement, run = std::move(run)] {

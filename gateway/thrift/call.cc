@@ -147,7 +147,7 @@ Result<void> ServeThriftCalls(ThriftWire& wire, const std::function<Result<void>
     if (!more) return {};
     std::string method;
     int32_t sequence = 0;
-    TMessageType type{};
+    TMessageType type = TMessageType::T_CALL;
     const Result<void> read = CatchThrift(kBadThriftCall, [&] {
       in.setStringSizeLimit(kMaxMethodBytes);
       in.readMessageBegin(method, type, sequence);

@@ -179,6 +179,7 @@ class RowSender {
     TRY_ASSIGN(const hiveql::QueryPlan planned,
                hiveql::PlanQuery(query, hiveql::PlanningOn(snapshot_, context_)).transform_error(WithoutPosition));
     std::vector<Column> columns;
+    columns.reserve(planned.columns.size());
     for (const hiveql::OutputColumn& column : planned.columns) columns.push_back({column.name, column.type});
     TRY_ASSIGN(const std::vector<Value> names, MatchColumns(columns, origin));
     const Value mark = origin == Origin::kText ? Value(kRowsFromText) : std::nullopt;

@@ -96,7 +96,7 @@ class FileImporter {
 
   Result<Path> Fetch() {
     if (!request_.local()) return ResolveClusterPath(context_.fs, request_.path());
-    TRY_ASSIGN(const Path inbox, NewFolder());
+    TRY_ASSIGN(Path inbox, NewFolder());
     TRY(context_.client.Upload(request_.path(), inbox));
     return inbox;
   }

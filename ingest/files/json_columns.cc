@@ -130,7 +130,7 @@ class JsonShape {
 
   // Values of several kinds are kept as text, and objects and arrays among them as their JSON.
   Type ChooseType() const {
-    const Type text(TypeKind::kString);
+    Type text(TypeKind::kString);
     if (IsOnly(json_type::boolean)) return Type(TypeKind::kBoolean);
     if (IsOnly(json_type::number)) return numbers_.ChooseType().value_or(text);
     if (IsOnly(json_type::string) && times_.possible()) {

@@ -51,6 +51,7 @@ struct CardinalityViolation {
   static Result<ExprPtr> Bind(Call& call) {
     call.deterministic = false;
     std::vector<Type> types;
+    types.reserve(call.args.size());
     for (const ExprPtr& arg : call.args) types.push_back(arg->type);
     const Type result(TypeKind::kInt);
     return call.Finish(result, [types, result](Vectors args, int64_t rows) -> Result<ArrayPtr> {

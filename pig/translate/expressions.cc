@@ -17,6 +17,7 @@ std::unexpected<Error> NoSuchField(const Row& row, const ast::Expr& name) {
                   name.text);
   }
   std::vector<std::string> names;
+  names.reserve(row.fields.size());
   for (const Value& value : row.fields) names.push_back(value.field.name);
   return FailAt(name.position, Code::kNotFound, "there is no field {} in ({}){}", name.text, Describe(SchemaOf(row)),
                 hiveql::DidYouMean(name.text, names));

@@ -59,6 +59,7 @@ Result<Rows> Cogroup(const ast::Group& group, std::vector<Row> keys, Step& step)
   ColumnSet& columns = step.translator.columns();
   const size_t width = keys[0].fields.size();
   std::vector<Row> shapes;
+  shapes.reserve(step.inputs.size());
   for (const Rows& input : step.inputs) shapes.push_back(input.row);
   for (size_t side = 0; side < shapes.size(); ++side) {
     Row& wide = keys[side];

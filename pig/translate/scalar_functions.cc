@@ -14,8 +14,8 @@ using mrexec::MakeBigInt;
 using mrexec::MakeInt;
 using mrexec::MakeString;
 
-ExprPtr ArgumentOr(const Invocation& call, size_t i, ExprPtr fallback) {
-  return i < call.args.size() ? call.args[i].expr : std::move(fallback);
+ExprPtr ArgumentOr(const Invocation& call, size_t i, const ExprPtr& fallback) {
+  return i < call.args.size() ? call.args[i].expr : fallback;
 }
 
 Result<Value> BagOfTexts(Result<ExprPtr> tuples, Kind kind) {

@@ -66,11 +66,11 @@ std::string StateName(const pb::HaStatus& status) { return ToLower(pb::HaStatus:
 
 // Returns once the namenode is active, or no longer is.
 Result<void> MoveTo(const HaTarget& target, pb::HaStatus::State state, const Arguments& arguments) {
-  TRY_ASSIGN(const rpc::Endpoint endpoint, target.endpoint);
+  TRY_ASSIGN(rpc::Endpoint endpoint, target.endpoint);
   pb::HaTransition request;
   request.set_state(state);
   request.set_force_active(arguments.Has("-forceactive") || arguments.Has("forceactive"));
-  rpc::Channel channel([endpoint] { return endpoint; },
+  rpc::Channel channel([&] { return endpoint; },
                        {.retry_for = std::chrono::seconds(3), .timeout = std::chrono::seconds(10)});
   TRY(channel.Call(nn::kHaTransition, request));
   for (const auto deadline = std::chrono::steady_clock::now() + kTransitionLimit;;) {

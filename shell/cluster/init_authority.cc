@@ -30,7 +30,7 @@ PrivateKey NewKey() { return {EVP_PKEY_Q_keygen(nullptr, nullptr, "EC", "P-256")
 
 // Without an `issuer`, the certificate is its own.
 Result<Certificate> SignCertificate(const Subject& subject, EVP_PKEY* key, X509* issuer, EVP_PKEY* issuer_key) {
-  const Certificate certificate(X509_new(), X509_free);
+  Certificate certificate(X509_new(), X509_free);
   X509* const made = certificate.get();
   if (issuer == nullptr) issuer = made;
   const std::string name = subject.name.substr(0, kMaxCommonNameBytes);

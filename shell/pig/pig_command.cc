@@ -155,7 +155,7 @@ Result<void> RunPig(PigOptions options, const CommandEnvironment& environment) {
 
 int RunPigCommand(std::span<const std::string> arguments, const CommandEnvironment& environment) {
   Result<pig::PigOptions> options = pig::ParsePigOptions(arguments);
-  const Result<void> ran = options ? pig::RunPig(*std::move(options), environment) : std::unexpected(options.error());
+  const Result<void> ran = options ? pig::RunPig(std::move(*options), environment) : std::unexpected(options.error());
   if (ran) return 0;
   // As any program ends in `... | head`.
   if (ran.error() == Error{Code::kCancelled, "the output was closed"}) return 128 + SIGPIPE;

@@ -53,7 +53,7 @@ class Tls : public testing::Test {
     return secret_.IssueUserToken(identity);
   }
 
-  rpc::Resolver To(const Credentials& credentials, std::string address = {}) const {
+  rpc::Resolver To(const Credentials& credentials, const std::string& address = {}) const {
     return [=, this] { return rpc::Endpoint{address.empty() ? server_->address() : address, credentials}; };
   }
 

@@ -95,7 +95,7 @@ class HadoopWriter : public testing::Test {
   Result<pb::TransferBlock> CrossAnEdge() {
     TRY(AddBlock({}));
     TRY(Write(kWriterBlockBytes, true));
-    const pb::TransferBlock first = block_.block();
+    pb::TransferBlock first = block_.block();
     TRY(AddBlock(first));
     return first;
   }

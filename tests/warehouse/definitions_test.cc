@@ -31,6 +31,15 @@ TEST_F(Definitions, KeepConstraintsAndSkew) {
   EXPECT_THAT(Refusal("CREATE TABLE x (n INT PRIMARY KEY)"), HasSubstr("write DISABLE"));
 }
 
+TEST_F(Definitions, KeepAPrivateTablesPartitionNamesPrivate) {
+  Sql("CREATE TABLE t (a INT) PARTITIONED BY (patient STRING); ALTER TABLE t ADD PARTITION (patient = 'x')");
+  const std::string count = "SELECT count(*) FROM sys.partitions";
+  EXPECT_EQ(Sql("SHOW PARTITIONS t; " + count, "guest"), "patient=x\n1\n");
+  Sql("dfs -chmod 700 /user/hive/warehouse/t");
+  EXPECT_THAT(Refusal("SHOW PARTITIONS t", "guest"), HasSubstr("Permission denied"));
+  EXPECT_EQ(Sql(count, "guest"), "0\n");
+}
+
 TEST_F(Definitions, CanBeQueried) {
   EXPECT_EQ(Sql(R"(
       CREATE DATABASE d; CREATE TABLE d.t (a INT COMMENT 'c', b ARRAY<INT>) PARTITIONED BY (p INT);

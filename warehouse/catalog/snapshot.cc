@@ -39,6 +39,16 @@ DataFile AsLastClosed(std::string path, pb::FileStatus status) {
   return {std::move(path), std::move(status)};
 }
 
+// Their names hold values of the table's rows.
+Result<void> CheckMayListPartitions(FileSystem& cluster, const pb::Table& table) {
+  constexpr uint32_t kReadAccess = 4;
+  if (cluster.identity().superuser || cluster.user() == table.owner()) return {};
+  const Result<void> access = Path::Parse(table.location()).and_then([&](const Path& folder) {
+    return cluster.CheckAccess(folder, kReadAccess);
+  });
+  return HasCode(access, Code::kNotFound) ? Result<void>() : access;
+}
+
 }  // namespace
 
 bool IsDataName(std::string_view name) {
@@ -129,6 +139,7 @@ Result<std::vector<Partition>> Snapshot::Partitions(const pb::Table& table, std:
     if (found.front()) partitions.push_back(*std::move(found.front()));
     return partitions;
   }
+  TRY(CheckMayListPartitions(records_->cluster(), table));
   TRY_ASSIGN(const auto records, records_->Scan(PartitionKey(table.id(), leading.empty() ? "" : *name + '/')));
   const size_t name_start = PartitionKey(table.id(), "").size();
   partitions.reserve(records.size());

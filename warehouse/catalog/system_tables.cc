@@ -80,7 +80,9 @@ Result<void> AddProperties(Snapshot& /*snapshot*/, const pb::Table& table, Rows&
 
 Result<std::vector<Partition>> NamedPartitions(Snapshot& snapshot, const pb::Table& table) {
   if (table.partition_keys().empty()) return {};
-  return snapshot.Partitions(table);
+  Result<std::vector<Partition>> partitions = snapshot.Partitions(table);
+  if (HasCode(partitions, Code::kPermissionDenied)) return {};
+  return partitions;
 }
 
 Result<void> AddPartitions(Snapshot& snapshot, const pb::Table& table, Rows& rows) {

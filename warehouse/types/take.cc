@@ -93,7 +93,8 @@ BufferPtr TakeBytes(const arrow::Array& array, Rows rows, size_t total) {
   constexpr size_t kRowsAhead = 16;
   const size_t prefetched_rows = source && source->size() > kCachedBytes ? rows.size() : 0;
   for (size_t ahead = kRowsAhead; const uint32_t row : rows) {
-    if (++ahead < prefetched_rows && rows[ahead] != kNoRow) {
+    ++ahead;
+    if (ahead < prefetched_rows && rows[ahead] != kNoRow) {
       const std::string_view later = values[rows[ahead]];
       __builtin_prefetch(later.begin());
       __builtin_prefetch(later.begin() + (later.size() / 2));

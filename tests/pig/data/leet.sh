@@ -1,1 +1,2 @@
+#!/bin/sh
 sed s/o/0/g
