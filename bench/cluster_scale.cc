@@ -1,188 +1,101 @@
 // bench_cluster_scale HOME [DATANODES [BLOCKS]]
 //
-// One real namenode in the folder HOME, with datanodes that this program plays, each on its own connection: they send
-// heartbeats and full reports, and finish every copy at once. No bytes are stored. The first run, in a new HOME, writes
-// the blocks. The second measures writing, reading, a restart and the loss of a rack.
-#include <algorithm>
-#include <atomic>
-#include <csignal>
-#include <deque>
-#include <mutex>
-#include <thread>
-
+// One real namenode in the new folder HOME, with datanodes that this program plays. It writes the blocks' records
+// straight into the database, starts the namenode on that, and measures writing, reading, a restart and the loss of a
+// rack.
 #include "bench/measures.h"
-#include "client/file_system.h"
-#include "common/files.h"
-#include "common/login.h"
+#include "bench/played_datanode.h"
 #include "common/process.h"
-#include "common/random.h"
-#include "common/text.h"
 #include "common/threads.h"
+#include "namenode/blocks/block_table.h"
+#include "namenode/blocks/datanodes.h"
+#include "namenode/blocks/placement.h"
+#include "namenode/data_folder.h"
+#include "namenode/ops/file_blocks.h"
+#include "namenode/store/keys.h"
+#include "namenode/tree/edit.h"
 #include "shell/cluster/local_cluster.h"
 
 namespace skep::bench {
 namespace {
 
 using namespace std::chrono_literals;
+using namenode::Txn;
+namespace keys = namenode::keys;
 
-constexpr size_t kNodesPerRack = 40;
 constexpr size_t kBlocksPerFile = 10;
 constexpr size_t kFilesPerFolder = 1000;
 constexpr size_t kTimedFiles = 10'000;
-constexpr size_t kReportPage = 10'000;
-constexpr uint64_t kBlockBytes = 128 << 20;
 constexpr int kWriters = 128;
-constexpr std::string_view kFillingConfig = "[namenode]\ndead_after = \"1h\"\n";
-constexpr std::string_view kMeasuringConfig = "[namenode]\ndead_after = \"30s\"\n";
+constexpr std::string_view kConfig = "[namenode]\ndead_after = \"30s\"\n";
 
-struct Replica {
-  uint64_t id = 0;
-  uint64_t generation = 0;
-};
+std::string FileName(size_t index) { return Format("part-{:08}", index); }
+Path FileAt(size_t index) { return At(Format("/{}/{}", index / kFilesPerFolder, FileName(index))); }
 
-class PlayedDatanode {
- public:
-  PlayedDatanode(size_t number, const Config& config, const Secret& secret)
-      : channel_(NamenodeResolver(config, secret, Identity::Service())) {
-    info_.set_id(std::to_string(number));
-    info_.set_host(Format("node{}.invalid", number));
-    info_.set_port(1);
-    info_.set_rack(Format("/{}", number / kNodesPerRack));
-    stats_.set_remaining(uint64_t{1} << 50);
-  }
-
-  void Start(std::deque<PlayedDatanode>& all) {
-    thread_ = std::jthread([this, &all](const std::stop_token& stop) {
-      std::this_thread::sleep_for(std::chrono::milliseconds(RandomUint64() % 1000));
-      for (; !stop.stop_requested(); std::this_thread::sleep_for(1s)) {
-        if (!silent && !Beat(all)) registered_ = false;
-      }
-    });
-  }
-
-  void Stop() {
-    thread_.request_stop();
-    channel_.Close();
-  }
-  void Join() { thread_ = {}; }
-
-  void Receive(Replica replica) {
-    const std::scoped_lock lock(mutex_);
-    held_.push_back(replica);
-    fresh_.push_back(replica);
-  }
-
-  std::string Save() {
-    const std::scoped_lock lock(mutex_);
-    return {reinterpret_cast<const char*>(held_.data()), held_.size() * sizeof(Replica)};
-  }
-  void Load(std::string_view saved) {
-    held_.resize(saved.size() / sizeof(Replica));
-    saved.copy(reinterpret_cast<char*>(held_.data()), held_.size() * sizeof(Replica));
-  }
-
-  [[nodiscard]] bool registered() const { return registered_; }
-
-  std::atomic<bool> silent = false;
-  std::atomic<bool> reported = false;
-  std::atomic<size_t> copies = 0;
-
- private:
-  Result<void> Beat(std::deque<PlayedDatanode>& all) {
-    if (!registered_) return Register();
-    pb::HeartbeatRequest request;
-    request.set_datanode_id(info_.id());
-    *request.mutable_stats() = stats_;
-    TRY_ASSIGN(const pb::HeartbeatReply reply, channel_.Call(nn::kHeartbeat, request));
-    if (reply.register_again()) return Register();
-    for (const pb::CopyCommand& copy : reply.copy()) {
-      for (const pb::DatanodeInfo& target : copy.targets()) {
-        all[*ParseInt(target.id())].Receive({copy.block().id(), copy.block().generation()});
-        ++copies;
-      }
-    }
-    std::unique_lock lock(mutex_);
-    const std::vector<Replica> fresh = std::exchange(fresh_, {});
-    if (!reply.remove().empty()) {
-      std::erase_if(held_, [&](Replica replica) { return std::ranges::contains(reply.remove(), replica.id); });
-    }
-    lock.unlock();
-    if (fresh.empty() && reply.remove().empty()) return {};
-    pb::BlockReportRequest report = Report(fresh);
-    *report.mutable_removed() = reply.remove();
-    return channel_.Call(nn::kBlockReport, report).transform([](const auto&) {});
-  }
-
-  Result<void> Register() {
-    pb::RegisterDatanodeRequest request;
-    *request.mutable_datanode() = info_;
-    *request.mutable_stats() = stats_;
-    TRY(channel_.Call(nn::kRegisterDatanode, request));
-    registered_ = true;
-    // The namenode has just been told of every replica, by their writers.
-    if (std::exchange(first_registration_, false)) return {};
-    std::unique_lock lock(mutex_);
-    std::vector<Replica> held = held_;
-    lock.unlock();
-    std::ranges::sort(held, {}, &Replica::id);
-    for (size_t first = 0; first == 0 || first < held.size(); first += kReportPage) {
-      const size_t end = std::min(held.size(), first + kReportPage);
-      pb::BlockReportRequest page = Report(std::span(held).subspan(first, end - first));
-      page.mutable_full()->set_first(first == 0 ? 0 : held[first].id);
-      page.mutable_full()->set_last(end == held.size() ? UINT64_MAX : held[end].id - 1);
-      TRY(channel_.Call(nn::kBlockReport, page, rpc::kNoTimeout));
-    }
-    reported = true;
-    return {};
-  }
-
-  [[nodiscard]] pb::BlockReportRequest Report(std::span<const Replica> replicas) const {
-    pb::BlockReportRequest report;
-    report.set_datanode_id(info_.id());
-    for (const Replica& replica : replicas) {
-      pb::Block& block = *report.add_replicas()->mutable_block();
-      block.set_id(replica.id);
-      block.set_generation(replica.generation);
+Result<void> StoreFolder(Txn& txn, const namenode::Roster& roster, size_t number, std::deque<PlayedDatanode>& nodes) {
+  pb::Inode folder = namenode::NewInode(txn, true, "bench", "bench");
+  TRY(namenode::Link(txn, namenode::kRootInode, std::to_string(number), folder));
+  for (size_t index = number * kFilesPerFolder; index < (number + 1) * kFilesPerFolder; ++index) {
+    pb::Inode file = namenode::NewInode(txn, false, "bench", "bench");
+    file.set_replication(3);
+    file.set_block_size(kBlockBytes);
+    for (size_t i = 0; i < kBlocksPerFile; ++i) {
+      TRY_ASSIGN(const uint64_t id, namenode::NewBlockId(txn));
+      pb::StoredBlock block;
+      block.set_generation(txn.sequence());
       block.set_length(kBlockBytes);
+      block.set_replication(file.replication());
+      for (const namenode::NodeId node : ChooseTargets(roster, {.count = file.replication(), .bytes = kBlockBytes})) {
+        block.add_replicas(node);
+        nodes[node].Hold({id, block.generation()});
+      }
+      txn.Save(keys::Make(keys::Tag::kBlock, {id}), block);
+      AppendExtent(txn, file, id, kBlockBytes);
     }
-    return report;
+    TRY(namenode::Link(txn, folder.id(), FileName(index), file));
   }
+  return {};
+}
 
-  pb::DatanodeInfo info_;
-  pb::DatanodeStats stats_;
-  rpc::Channel channel_;
-  std::atomic<bool> registered_ = false;
-  bool first_registration_ = true;
-  std::mutex mutex_;
-  std::vector<Replica> held_;  // Guarded by mutex_, as is the next.
-  std::vector<Replica> fresh_;
-  std::jthread thread_;
-};
+// Ten times as quick as writing through the namenode, since the keys come in order.
+Result<void> StoreBlocks(const Config& config, const Secret& secret, size_t folders,
+                         std::deque<PlayedDatanode>& nodes) {
+  const namenode::Options options;
+  TRY_ASSIGN(auto data,
+             namenode::DataFolder::Open(config.home() / "data" / kNamenode, secret.cluster_id(), options.cache_bytes));
+  TRY(data.FormatIfNew());
+  namenode::LocalJournal journal(*data.store);
+  namenode::Committer committer(*data.store, journal);
+  TRY(committer.Run(namenode::StartEpoch));
+  namenode::Datanodes known(options, *data.store, committer);
+  TRY(known.Load());
+  for (const PlayedDatanode& node : nodes) TRY(known.Register(node.Registration(), 1));
+  TRY(known.CheckLiveness());
+  const auto roster = known.roster();
+  for (size_t number = 0; number < folders; ++number) {
+    TRY(committer.Run([&](Txn& txn) { return StoreFolder(txn, *roster, number, nodes); }));
+  }
+  for (namenode::NodeId node = 0; node < nodes.size(); ++node) {
+    TRY(committer.Run([&](Txn& txn) -> Result<void> {
+      for (const Replica& replica : nodes[node].Held()) txn.Put(keys::Make(keys::Tag::kNodeBlock, {node, replica.id}));
+      return {};
+    }));
+  }
+  return {};
+}
 
 class Run {
  public:
   Run(Config config, Secret secret) : config_(std::move(config)), secret_(std::move(secret)), cluster_(config_) {}
 
-  Result<void> Start(size_t datanodes) {
+  Result<void> Measure(size_t datanodes, size_t folders) {
+    for (size_t number = 0; number < datanodes; ++number) nodes_.emplace_back(number, config_, secret_);
+    TRY(PrintMilliseconds("storing", [&] { return StoreBlocks(config_, secret_, folders, nodes_); }));
+    files_ = folders * kFilesPerFolder;
     TRY(StartNamenode());
-    for (size_t number = 0; number < datanodes; ++number) {
-      nodes_.emplace_back(number, config_, secret_).Load(ReadFile(SavedReplicas(number)).value_or(""));
-    }
     for (PlayedDatanode& node : nodes_) node.Start(nodes_);
     while (!std::ranges::all_of(nodes_, &PlayedDatanode::registered)) std::this_thread::sleep_for(100ms);
 
-    TRY(fs_->Mkdir(At("/files")));
-    TRY_ASSIGN(const pb::FileStatus written, fs_->Stat(At("/files")));
-    files_ = written.usage().files();
-    return {};
-  }
-
-  Result<void> Fill(size_t files) {
-    TRY(WriteFiles(files));
-    return PrintPeakMemory(config_, "peak_filling_mib");
-  }
-
-  Result<void> Measure() {
     TRY(PrintRate("blocks_written", kTimedFiles * kBlocksPerFile, [&] { return WriteFiles(kTimedFiles); }));
     Print("blocks", static_cast<double>(files_ * kBlocksPerFile));
     TRY(PrintRate("random_locates", 100'000,
@@ -197,19 +110,10 @@ class Run {
   Result<void> Finish() {
     for (PlayedDatanode& node : nodes_) node.Stop();
     for (PlayedDatanode& node : nodes_) node.Join();
-    TRY(MakeFolders(SavedReplicas(0).parent_path()));
-    for (size_t number = 0; number < nodes_.size(); ++number) {
-      TRY(ReplaceFile(SavedReplicas(number), nodes_[number].Save()));
-    }
     return cluster_.Stop();
   }
 
  private:
-  static Path FileAt(size_t index) { return At(Format("/files/{}/part-{:08}", index / kFilesPerFolder, index)); }
-  [[nodiscard]] std::filesystem::path SavedReplicas(size_t node) const {
-    return config_.home() / "played" / std::to_string(node);
-  }
-
   Result<void> StartNamenode() {
     TRY(cluster_.StartServers({&kNamenode, 1}));
     TRY_ASSIGN(fs_, FileSystem::Connect(config_, secret_, Identity::Service()));
@@ -283,7 +187,7 @@ class Run {
     size_t lost = 0;
     for (PlayedDatanode& node : nodes_ | std::views::take(std::min(kNodesPerRack, nodes_.size() / 3))) {
       node.silent = true;
-      lost += node.Save().size() / sizeof(Replica);
+      lost += node.Held().size();
     }
     Print("replicas_on_lost_rack", static_cast<double>(lost));
     while (Copies() == before) std::this_thread::sleep_for(100ms);
@@ -304,16 +208,14 @@ class Run {
 Result<void> Main(std::span<char*> arguments) {
   const int64_t datanodes = CountArgument(arguments, 1, 1000);
   const int64_t blocks = CountArgument(arguments, 2, 10'000'000);
-  if (arguments.empty() || datanodes < 6 || blocks < 1) {
-    return Fail(Code::kInvalidArgument, "usage: bench_cluster_scale FOLDER [DATANODES [BLOCKS]]");
+  if (arguments.empty() || datanodes < 6 || blocks < 10'000 || std::filesystem::exists(arguments[0])) {
+    return Fail(Code::kInvalidArgument, "usage: bench_cluster_scale NEW_FOLDER [DATANODES [BLOCKS]]");
   }
   TRY(SetUpProcess());
-  const bool filled = std::filesystem::exists(arguments[0]);
-  TRY_ASSIGN(const Config config, MakeHome(arguments[0], filled ? kMeasuringConfig : kFillingConfig));
+  TRY_ASSIGN(const Config config, MakeHome(arguments[0], kConfig));
   TRY_ASSIGN(const Secret secret, Secret::Load(config.key_file()));
   Run run(config, secret);
-  const Result<void> measured =
-      run.Start(datanodes).and_then([&] { return filled ? run.Measure() : run.Fill(blocks / kBlocksPerFile); });
+  const Result<void> measured = run.Measure(datanodes, blocks / kBlocksPerFile / kFilesPerFolder);
   TRY(run.Finish());
   return measured;
 }

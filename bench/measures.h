@@ -68,7 +68,7 @@ inline Result<Config> MakeHome(const std::filesystem::path& home, std::string_vi
   TRY(MakeFolders(home / "run", 0755));
   TRY(ReplaceFile(home / "skep.toml", settings));
   TRY_ASSIGN(Config config, Config::FromHome(home));
-  if (!std::filesystem::exists(config.key_file())) TRY(Secret::Generate().Save(config.key_file()));
+  TRY(Secret::Generate().Save(config.key_file()));
   return config;
 }
 

@@ -41,7 +41,7 @@ Result<JobInput::Kind> ReadFormat(const JobSettings& settings, pb::StorageFormat
              settings.Choice("mapred.input.format.class",
                              {"TextInputFormat", "KeyValueTextInputFormat", "StreamInputFormat"}));
   if (settings.Find("stream.recordreader.class")) {
-    TRY(settings.Choice("stream.recordreader.class", {"StreamXmlRecordReader"}));
+    TRY(settings.Choice("stream.recordreader.class", {"StreamXmlRecordReader", "StreamXmlRecord"}));
     TRY(ReadXmlFormat(settings, *format.mutable_xml()));
     return JobInput::Kind::kXml;
   }

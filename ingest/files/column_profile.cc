@@ -75,7 +75,10 @@ bool NumberReading::Add(const SpelledNumber& number) {
   significant_digits = std::max(significant_digits, SignificantDigits(number));
   needs_double |= !number.exponent.empty() || !number.word.empty();
   has_groups |= std::cmp_not_equal(number.whole.size(), number.whole_digits);
-  has_usual_number |= number.word.empty() && !number.has_late_sign;
+  // Programs write 1e5, 1.0E5 or 1E+05. A column of nothing but 1E5 and its like holds codes.
+  const bool may_be_code = number.fraction.empty() && number.exponent.starts_with('E') &&
+                           !number.exponent.contains('+') && !number.exponent.contains('-');
+  has_usual_number |= number.word.empty() && !number.has_late_sign && !may_be_code;
   if (number.whole_digits >= kBigIntDigits) {
     std::string plain;
     number.AppendPlain(plain);

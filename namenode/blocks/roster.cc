@@ -8,6 +8,7 @@ namespace skep::namenode {
 
 Roster::Roster(std::vector<Node> nodes) : nodes_(std::move(nodes)) {
   for (NodeId node = 0; node < size(); ++node) {
+    by_id_.emplace(Info(node).id(), node);
     if ((*this)[node].duty() == pb::DatanodeReport::IN_SERVICE) ++in_service_;
     if (!IsServing(node)) continue;
     serving_.push_back(node);
@@ -27,9 +28,7 @@ std::span<const NodeId> Roster::ServingOnHost(std::string_view host) const {
 }
 
 std::optional<NodeId> Roster::Find(std::string_view name) const {
-  for (NodeId node = 0; node < size(); ++node) {
-    if (Info(node).id() == name) return node;
-  }
+  if (const auto found = by_id_.find(name); found != by_id_.end()) return found->second;
   // Newest first: a node whose folder was wiped comes back at its old address with a new id.
   for (NodeId node = size(); node-- > 0;) {
     if (Format("{}:{}", Info(node).host(), Info(node).port()) == name) return node;

@@ -55,6 +55,7 @@ class Roster {
   std::vector<Node> nodes_;
   NodeList serving_;
   // The keys point into nodes_.
+  std::unordered_map<std::string_view, NodeId> by_id_;
   std::unordered_map<std::string_view, NodeList> by_rack_;
   std::unordered_map<std::string_view, NodeList> by_host_;
   size_t in_service_ = 0;

@@ -94,6 +94,7 @@ TEST_F(Import, NamesWhatIsAmbiguousAndTheOptionThatSettlesIt) {
 TEST_F(Import, KeepsAsTextWhatANumberWouldSpoil) {
   const std::string row = "007\t+4930123456\t192.168.100.200\t1" + std::string(40, '0') + "\t12E345\tNA\t1/2/24\n";
   EXPECT_EQ(RowsOf("a\tb\tc\td\te\tf\tg\n" + row), row);
+  EXPECT_EQ(RowsOf("seat,size\n1E5,1E5\n2E1,1.5\n"), "1E5\t100000.0\n2E1\t1.5\n");
   EXPECT_EQ(RowsOf("a,b\n9223372036854775808,N/A\n1,2\n"), "9223372036854775808\tNULL\n1\t2\n");
   EXPECT_EQ(RowsOf("a,b\n-999,?\n1,x\n", {"--null", "-999", "--null", "?"}), "NULL\tNULL\n1\tx\n");
   EXPECT_EQ(RowsOf("at\n2024-01-01T01:30:00+02:00\n1/13/2024 1:05 PM\n"), "2023-12-31 23:30:00\n2024-01-13 13:05:00\n");
