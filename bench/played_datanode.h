@@ -48,7 +48,10 @@ class PlayedDatanode {
     thread_.request_stop();
     channel_.Close();
   }
-  void Join() { thread_ = {}; }
+  void Join() {
+    thread_ = {};
+    reporter_ = {};
+  }
 
   void Receive(Replica replica) {
     const std::scoped_lock lock(mutex_);
@@ -107,6 +110,12 @@ class PlayedDatanode {
     registered_ = true;
     // Reports take minutes, so they are sent only where they are measured: after a restart.
     if (std::exchange(first_registration_, false)) return {};
+    // On a thread of its own, as in a real datanode, so that it cannot delay a heartbeat.
+    reporter_ = std::jthread([this] { reported = SendFullReport().has_value(); });
+    return {};
+  }
+
+  Result<void> SendFullReport() {
     std::vector<Replica> held = Held();
     std::ranges::sort(held, {}, &Replica::id);
     for (size_t first = 0; first == 0 || first < held.size(); first += kReportPage) {
@@ -116,7 +125,6 @@ class PlayedDatanode {
       page.mutable_full()->set_last(end == held.size() ? UINT64_MAX : held[end].id - 1);
       TRY(channel_.Call(nn::kBlockReport, page, rpc::kNoTimeout));
     }
-    reported = true;
     return {};
   }
 
@@ -140,6 +148,7 @@ class PlayedDatanode {
   std::mutex mutex_;
   std::vector<Replica> held_;  // Guarded by mutex_, as is the next.
   std::vector<Replica> fresh_;
+  std::jthread reporter_;
   std::jthread thread_;
 };
 

@@ -12,6 +12,8 @@ namespace {
 
 constexpr size_t kReportPageSize = 10'000;
 constexpr std::chrono::milliseconds kReportPeriod(50);
+// After a restart, a page may wait behind those of every other datanode.
+constexpr std::chrono::minutes kReportPatience(30);
 constexpr int kMissedHeartbeats = 10;  // Fail the health check.
 
 void LogFailure(std::string_view what, const Result<void>& outcome) {
@@ -108,7 +110,7 @@ Result<void> NamenodeLink::SendFullReport() {
 
 Result<void> NamenodeLink::SendReport(pb::BlockReportRequest request) {
   request.set_datanode_id(self_.id());
-  const Result<pb::BlockReportReply> reply = channel_.Call(nn::kBlockReport, request);
+  const Result<pb::BlockReportReply> reply = channel_.Call(nn::kBlockReport, request, kReportPatience);
   if (!reply) {
     needs_full_report_ = true;
     return std::unexpected(reply.error());

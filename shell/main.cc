@@ -63,7 +63,7 @@ constexpr std::string_view kBenchUsage = R"(Usage: skep bench fs
 
 Times creates, stats, renames, deletes, small files and streams on the cluster, and prints a line for each.
 
-Example: SKEP_HOME=/tmp/scratch skep bench fs
+Example: SKEP_HOME=$(mktemp -d) skep bench fs
 )";
 
 int Report(const Result<void>& outcome) {

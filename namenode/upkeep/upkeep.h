@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+#include <semaphore>
+
 #include "common/threads.h"
 #include "namenode/readings.h"
 #include "namenode/state.h"
@@ -31,6 +34,8 @@ class Upkeep {
   LeaseRecovery recovery_{state_};
   Reclaimer reclaimer_{state_};
   std::string last_failure_;
+  // After a restart every datanode reports at once, which would leave clients no processor.
+  std::counting_semaphore<> full_report_turns_{std::max(2, CoreCount() / 2)};
   PeriodicTask task_;
   Probe probe_{[this](Readings& readings) { ReadCluster(state_, readings); }};
 };
