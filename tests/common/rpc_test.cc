@@ -1,3 +1,4 @@
+#include <poll.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -190,8 +191,14 @@ TEST_F(Rpc, AUsersUnfinishedRequestsTakeAtMostAGibibyte) {
     ASSERT_TRUE(send(socket, frame_start(hello.ByteSizeLong()) + hello.SerializeAsString() + frame_start(256 << 20)));
     for (int count = 0; count < 255 && send(socket, mebibyte); ++count) ++sent_mebibytes;
   }
-  // The kernel holds some too.
-  EXPECT_THAT(sent_mebibytes, testing::AllOf(testing::Ge(1020), testing::Lt(1200)));
+  EXPECT_GE(sent_mebibytes, 1020);
+  // Four of them fit. Which ones end depends on the order in which the server reads.
+  EXPECT_TRUE(test::Eventually([&] {
+    return std::ranges::count_if(sockets, [](const Fd& socket) {
+             pollfd ended{.fd = socket.get(), .events = POLLRDHUP};
+             return ::poll(&ended, 1, 0) > 0;
+           }) >= 2;
+  }));
   EXPECT_OK(rpc::Channel(AsAda()).Call(kEcho, Say("still here")));
 }
 
