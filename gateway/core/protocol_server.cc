@@ -44,7 +44,6 @@ Result<void> ProtocolServer::Start(const ServiceOptions& options, ConfigSection&
   address_ = listeners.front().address;
   gate_ = std::make_unique<Gate>(options, std::move(urls));
   for (size_t i = 0; i < protocols.size(); ++i) {
-    if (protocols[i].start == nullptr) continue;
     TRY_ASSIGN(fronts_.emplace_back(), protocols[i].start(*gate_, std::move(listeners[i])));
   }
   return {};
